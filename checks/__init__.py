@@ -1,0 +1,1 @@
+"""Judges of an answer, whoever gave it."""

@@ -1,0 +1,1 @@
+"""File formats, and the table of ops that other implementations are tested through."""

@@ -1,0 +1,1 @@
+"""The paper, definition by definition. Nothing here reads a file or prints."""

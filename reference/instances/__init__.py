@@ -1,0 +1,1 @@
+"""Problems to run the learner on: random families, named instances, importers and adversaries."""

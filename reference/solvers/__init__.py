@@ -1,0 +1,1 @@
+"""Numerical methods on plain arrays. They know none of the paper's notation."""
