@@ -1,0 +1,81 @@
+"""The `lsuob` program: its commands, and how each way of ending becomes an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Annotated
+
+import typer
+
+from checks.protocol.error_kinds import error_record
+from lsuob.output import CHECK_FAILED, INTERRUPTED, NOT_UNDERSTOOD, note, print_json, solver_notices
+from reference.errors import InvalidInput, LsuobError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"lsuob {version('lsuob')}")
+        raise typer.Exit
+
+
+@app.callback(no_args_is_help=True)
+def _program(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """LSUOB-REPS, executable and machine-checked, and an oracle for other implementations of it.
+
+    Exit status: 0 all is well, 1 a check failed, 2 the call or a file could not be understood.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    # The matrices are small, so BLAS threads only slow each other down. BLAS reads these when numpy is imported.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    as_json = "--json" in takewhile(lambda argument: argument != "--", arguments)
+    try:
+        return _invoke(arguments)
+    except BrokenPipeError:  # as in `lsuob ... | head`; Python would complain again when it flushes on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CHECK_FAILED
+    except (typer.TyperException, OSError, MemoryError, LsuobError, KeyboardInterrupt) as error:
+        status, failure = _explain(error)
+        note(f"lsuob: {failure}")
+        if as_json:
+            print_json({"error": error_record(failure)})
+        return status
+
+
+def _invoke(arguments: list[str]) -> int:
+    program = typer.main.get_command(app)
+    try:
+        with solver_notices(), program.make_context("lsuob", arguments) as context:
+            program.invoke(context)
+    except typer.Exit as ending:
+        return ending.exit_code
+    return 0
+
+
+def _explain(error: BaseException) -> tuple[int, LsuobError]:
+    """The exit status for an error, and the error in words for the user."""
+    match error:
+        case typer.TyperException():
+            return NOT_UNDERSTOOD, InvalidInput(error.format_message())
+        case OSError(filename=str(path), strerror=str(reason)):
+            return NOT_UNDERSTOOD, InvalidInput(f"{path}: {reason}")
+        case MemoryError():
+            return NOT_UNDERSTOOD, InvalidInput(f"the problem does not fit in memory. {error}".strip())
+        case KeyboardInterrupt():
+            return INTERRUPTED, LsuobError("interrupted")
+        case InvalidInput() | OSError():
+            return NOT_UNDERSTOOD, InvalidInput(str(error))
+        case LsuobError():
+            return CHECK_FAILED, error
+    raise error
