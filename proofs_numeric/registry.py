@@ -1,0 +1,53 @@
+"""Every claim, in the paper's order. `lsuob verify`, pytest and the report all read this one list."""
+
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+
+import networkx as nx
+
+from proofs_numeric.claim import Claim
+from reference.errors import InvalidInput
+
+# Each family is a module or package of proofs_numeric with a list named CLAIMS.
+FAMILIES = {
+    "definition1": "Definition 1",
+    "occupancy": "Occupancy measures",
+    "lemma1": "Lemma 1",
+    "uob": "Upper occupancy bound",
+    "omd": "Mirror step",
+    "lemma2": "Lemma 2",
+    "theorem1": "Theorem 1",
+    "theorem2": "Theorem 2",
+    "errata": "Errata",
+}
+
+
+def registered(families: Iterable[str] = FAMILIES) -> list[Claim]:
+    claims = []
+    for family in families:  # TEMPORARY while families are being written
+        try:
+            claims += getattr(import_module(f"proofs_numeric.{family}"), "CLAIMS", [])
+        except ModuleNotFoundError as error:
+            if error.name != f"proofs_numeric.{family}":
+                raise
+    return claims
+
+
+def selected(claims: Sequence[Claim], text: str) -> list[Claim]:
+    """The claim whose id is `text` or, if there is none, those whose id contains it."""
+    text = text.lower()
+    found = [claim for claim in claims if text == claim.id.lower()] or [
+        claim for claim in claims if text in claim.id.lower()
+    ]
+    if not found:
+        raise InvalidInput(f"no claim's id contains {text!r}; the ids begin with {', '.join(FAMILIES)}")
+    return found
+
+
+def proof_graph(claims: Iterable[Claim]) -> "nx.DiGraph[str]":
+    """An edge leads from each claim to those that rest on it."""
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    for claim in claims:
+        graph.add_node(claim.id)
+        graph.add_edges_from((premise, claim.id) for premise in claim.rests_on)
+    return graph
