@@ -59,7 +59,7 @@ def in_every_trial(comparisons: Iterable[Comparison], detail: str, tolerance: fl
 def failure_rate(failures: int, trials: int, claimed: float, detail: str) -> Outcome:
     """Judge "fails with probability at most `claimed`" on independent trials, by Clopper–Pearson bounds.
 
-    The trials may differ in their instance. To judge a rate of 0.1, it takes 66 trials that all pass or 10 that all fail.
+    The trials may differ in their instance. A rate of 0.1 takes 66 trials that all pass, or 10 that all fail.
     """
     low = float(betaincinv(failures, trials - failures + 1, FALSE_ALARM)) if failures else 0.0
     high = float(betaincinv(failures + 1, trials - failures, CONFIDENCE)) if failures < trials else 1.0
