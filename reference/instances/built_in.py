@@ -5,8 +5,12 @@ from math import sqrt
 
 import numpy as np
 
+from reference.instances.importers.tables import from_mixture, losses_from_rewards
 from reference.instances.instance import Instance
 from reference.linear_mixture import LinearMixtureMDP
+
+LAKE = ("SFFF", "FHFH", "FFFH", "HFFG")  # start, frozen, hole and goal, as on Gymnasium's 4×4 map
+MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # left, down, right and up, as (row, column)
 
 
 def tiny() -> Instance:
@@ -26,4 +30,34 @@ def tiny() -> Instance:
     return Instance(LinearMixtureMDP(features, theta, sqrt(2)), [loss])
 
 
-BUILT_IN: dict[str, Callable[[], Instance]] = {"tiny": tiny}
+def riverswim(length: int = 4, horizon: int = 8) -> Instance:
+    """A short RiverSwim. Action 0 drifts downstream. Action 1 swims up, and gains, holds or loses ground (d = 3).
+
+    Drifting at the mouth, state 0, is rewarded with 0.005 and swimming at the source with 1.
+    """
+    bases = np.zeros((length, 2, length, 3))
+    for s in range(length):
+        bases[s, 0, max(s - 1, 0)] = 1
+        for i, gain in enumerate((1, 0, -1)):
+            bases[s, 1, np.clip(s + gain, 0, length - 1), i] = 1
+    rewards = np.zeros((length, 2))
+    rewards[0, 0], rewards[-1, 1] = 0.005, 1
+    return from_mixture(bases, "s a s' i", (0.6, 0.35, 0.05), horizon=horizon, losses=losses_from_rewards(rewards))
+
+
+def frozenlake(horizon: int = 8) -> Instance:
+    """Gymnasium's slippery 4×4 lake: a move veers one way, goes straight or veers the other way (d = 3).
+
+    The states are named by Gymnasium's numbers. Holes and the goal absorb.
+    """
+    side, cells = len(LAKE), np.array(list("".join(LAKE)))
+    bases = np.zeros((len(cells), len(MOVES), len(cells), 3))
+    for s, a, i in np.ndindex(len(cells), len(MOVES), 3):
+        move = (0, 0) if cells[s] in "HG" else MOVES[(a + i - 1) % len(MOVES)]
+        row, column = np.clip(np.add(divmod(s, side), move), 0, side - 1)
+        bases[s, a, row * side + column, i] = 1
+    losses = np.where(cells == "H", 1.0, np.where(cells == "G", 0.0, 0.5))[:, None].repeat(4, axis=1)
+    return from_mixture(bases, "s a s' i", np.full(3, 1 / 3), horizon=horizon, losses=losses)
+
+
+BUILT_IN: dict[str, Callable[[], Instance]] = {"tiny": tiny, "riverswim": riverswim, "frozenlake": frozenlake}
