@@ -7,7 +7,6 @@ from reference.arrays import Array
 from reference.errors import InvalidInput
 
 SINGLE_PRECISION = 1e-6  # a row that was normalised in float32 sums to 1 within a few times 1.2e-7
-MAX_NUMBERS = 2**25  # 256 MiB of floats; FrozenLake 8×8 with its full 200 steps takes under a third of it
 
 AXIS_NAMES = {"k": "episode", "h": "step", "s": "state", "a": "action", "s'": "next state", "i": "base kernel"}
 
@@ -43,12 +42,3 @@ def require_entries(rule: str, array: Array, valid: Array, axes: str) -> None:
         along = zip(axes.split(), index, array.shape, strict=True)
         place = ", ".join(f"{AXIS_NAMES[axis]} {position}" for axis, position, size in along if size > 1)
         raise InvalidInput(f"{rule}, but has {array[index]:.9g}" + (f" at {place}" if place else ""))
-
-
-def require_room(subject: str, numbers: int) -> None:
-    """Raise `InvalidInput` if that many floats are too many. Call it before they are allocated."""
-    if numbers > MAX_NUMBERS:
-        raise InvalidInput(
-            f"{subject} would take {numbers:,} numbers ({8 * numbers / 2**30:,.1f} GiB), "
-            f"and the limit is {MAX_NUMBERS:,}"
-        )

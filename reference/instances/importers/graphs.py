@@ -1,16 +1,18 @@
 """Import an MDP from a networkx graph whose edges are its transitions."""
 
 from collections.abc import Hashable, Mapping
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from reference.errors import InvalidInput
-from reference.instances.importers.axes import SINGLE_PRECISION, require_room
+from reference.instances.importers.axes import SINGLE_PRECISION
 from reference.instances.importers.tables import from_tabular
 from reference.instances.importers.unrolling import Setting
 from reference.instances.instance import Instance
 from reference.layering import StateGraph, find_layers
+from reference.limits import require_room
 
 Edge = tuple[Hashable, Mapping[str, Any]]  # the successor and the attributes
 
@@ -35,7 +37,7 @@ def from_graph(
     initial = _start_distribution(start, index)
     choices = [_actions(graph, node) for node in graph]
     size = (len(graph), max(map(len, choices)), len(graph))
-    require_room("the flat kernel", int(np.prod(size)))
+    require_room("the flat kernel", prod(size))
     kernel, losses, available = np.zeros(size), np.zeros(size[:2]), np.zeros(size[:2], dtype=bool)
     for s, (node, actions) in enumerate(zip(graph, choices, strict=True)):
         for a, (action, edges) in enumerate(actions.items()):

@@ -1,15 +1,16 @@
 """Import one of Gymnasium's toy-text environments from its transition table."""
 
 from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from reference.errors import InvalidInput
-from reference.instances.importers.axes import require_room
 from reference.instances.importers.tables import from_mixture, from_tabular, losses_from_rewards
 from reference.instances.importers.unrolling import Setting
 from reference.instances.instance import Instance
+from reference.limits import require_room
 
 
 class Outcome(NamedTuple):
@@ -46,7 +47,7 @@ def from_gymnasium(environment: Any, horizon: int) -> Instance:
     )
     weights = _shared_probabilities(rows)
     size = (len(rows), len(rows[0]), len(rows), len(weights) or 1)
-    require_room("the flat kernel", int(np.prod(size)))
+    require_room("the flat kernel", prod(size))
     bases = np.zeros(size)
     for s, a in np.ndindex(size[:2]):
         for j, outcome in enumerate(row := rows[s][a]):

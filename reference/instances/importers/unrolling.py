@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import prod
 from typing import TypedDict
 
 import numpy as np
@@ -10,9 +11,8 @@ from numpy.typing import ArrayLike
 
 from reference.arrays import Array, Loss
 from reference.errors import InvalidInput
-from reference.instances.importers.axes import arranged, distributions, require_entries, require_room
-
-MAX_HORIZON = 10_000  # fifty times the longest time limit among Gymnasium's toy-text environments
+from reference.instances.importers.axes import arranged, distributions, require_entries
+from reference.limits import MOST_LAYERS, require_affordable, require_room
 
 
 class Setting(TypedDict, total=False):
@@ -57,7 +57,7 @@ def unroll(name: str, bases: Array, weights: Array, setting: Setting, *, one_hot
 
     layers = _reachable(bases, start, horizon)
     has_root = len(layers[0]) > 1
-    _require_room([1] * has_root + [len(layer) for layer in layers] + [1], bases.shape, len(losses), one_hot)
+    _require_fit([1] * has_root + [len(layer) for layer in layers] + [1], bases.shape, len(losses), one_hot)
     kept = [bases[h % len(bases)][layer] for h, layer in enumerate(layers)]
     thetas = [weights[h % len(weights)] for h in range(horizon)]
     tables = [_expected(losses[:, h % losses.shape[1], layer], kept[h] @ thetas[h]) for h, layer in enumerate(layers)]
@@ -107,8 +107,8 @@ def _expected(losses: Array, kernel: Array) -> Array:
 def _horizon(horizon: int | None, steps: dict[str, int]) -> int:
     if horizon is None and (horizon := max(steps.values())) == 1:
         raise InvalidInput("horizon must be given: it is the number of actions in an episode")
-    if not (hasattr(horizon, "__index__") and 1 <= horizon <= MAX_HORIZON):
-        raise InvalidInput(f"horizon must be an integer from 1 to {MAX_HORIZON:,}, not {horizon!r}")
+    if not (hasattr(horizon, "__index__") and 1 <= horizon <= MOST_LAYERS):
+        raise InvalidInput(f"horizon must be an integer from 1 to {MOST_LAYERS:,}, not {horizon!r}")
     for name, count in steps.items():
         if count not in (1, horizon):
             raise InvalidInput(f"{name} has {count} steps along h, but the horizon is {horizon}")
@@ -132,11 +132,11 @@ def _reachable(bases: Array, start: Array, horizon: int) -> list[Array]:
     return layers
 
 
-def _require_room(layers: list[int], flat: tuple[int, ...], episodes: int, one_hot: bool) -> None:
+def _require_fit(layers: list[int], flat: tuple[int, ...], episodes: int, one_hot: bool) -> None:
     actions, dimension = flat[2], flat[4]
-    transitions = [states * actions * successors for states, successors in pairwise(layers)]
+    sizes = [(states, actions, successors) for states, successors in pairwise(layers)]
     if one_hot:
-        dimension = max(transitions)
-    kind = "one-hot features" if one_hot else "features"
-    require_room(f"the {kind} (S = {sum(layers):,}, d = {dimension:,})", sum(transitions) * dimension)
-    require_room(f"the losses of {episodes:,} episodes", episodes * sum(layers[:-1]) * actions)
+        dimension = max(map(prod, sizes))
+    name = f"the {'one-hot embedding' if one_hot else 'mixture'} (S = {sum(layers):,}, d = {dimension:,})"
+    require_affordable([(*size, dimension) for size in sizes], name)
+    require_room(f"the sequence of {episodes:,} losses", episodes * sum(layers[:-1]) * actions)
