@@ -1,0 +1,1 @@
+"""Measurements without a verdict: growth rates, and learners compared."""
