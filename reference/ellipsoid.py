@@ -37,6 +37,17 @@ class Ellipsoid:
     def contains(self, theta: Vector) -> bool:
         return self.distance(theta) <= self.radius
 
+    def explains(self, phi: Matrix, probabilities: Vector, tolerance: float) -> bool:
+        """Eq. (3): whether some θ ∈ C gives ⟨φ_j, θ⟩ = probabilities_j for every row φ_j, to within `tolerance`."""
+        # With θ = center + β L⁻ᵀw and M = LLᵀ, the ellipsoid is ‖w‖ ≤ 1: try the shortest w that fits.
+        axes = self.radius * np.linalg.solve(np.linalg.cholesky(self.gram), phi.T).T
+        missing = probabilities - phi @ self.center
+        left, lengths, _ = np.linalg.svd(axes, full_matrices=False)
+        damped = lengths / (lengths**2 + tolerance**2 + np.finfo(float).tiny)  # an axis below the tolerance is idle
+        shortest = damped * (left.T @ missing)
+        nearest = shortest / max(1.0, float(np.linalg.norm(shortest)))
+        return bool(abs(left @ (lengths * nearest) - missing).max() <= tolerance)
+
 
 def require_gram(name: str, gram: Matrix, dimension: int) -> None:
     """Raise `InvalidInput` unless `gram` is a symmetric, positive definite d × d matrix."""

@@ -45,7 +45,7 @@ class RectangularSet(RowwiseSet):
 
     def contains(self, kernel: Kernel, tolerance: float = ROUNDING) -> bool:
         return not kernel_violations(kernel, tolerance) and all(
-            _explains(ellipsoid, phi[pair], transition[pair], tolerance)
+            ellipsoid.explains(phi[pair], transition[pair], tolerance)
             for phi, ellipsoid, transition in zip(self.features, self.ellipsoids, kernel, strict=True)
             for pair in np.ndindex(transition.shape[:2])
         )
@@ -88,15 +88,3 @@ def interval_set(features: Features, ellipsoids: Sequence[Ellipsoid]) -> BoxSet:
 def all_kernels(features: Features) -> BoxSet:
     """Line 2: 𝒫_1, the set of all transition functions."""
     return BoxSet([np.zeros(phi.shape[:3]) for phi in features], [np.ones(phi.shape[:3]) for phi in features])
-
-
-def _explains(ellipsoid: Ellipsoid, phi: Array, probabilities: Array, tolerance: float) -> bool:
-    """Whether some θ in the ellipsoid gives ⟨φ_j, θ⟩ = probabilities_j for every j."""
-    # With θ = center + β L⁻ᵀw and M = LLᵀ, the ellipsoid is ‖w‖ ≤ 1: try the shortest w that fits.
-    axes = ellipsoid.radius * np.linalg.solve(np.linalg.cholesky(ellipsoid.gram), phi.T).T
-    missing = probabilities - phi @ ellipsoid.center
-    left, lengths, _ = np.linalg.svd(axes, full_matrices=False)
-    damped = lengths / (lengths**2 + tolerance**2 + np.finfo(float).tiny)  # an axis shorter than the tolerance is idle
-    shortest = damped * (left.T @ missing)
-    nearest = shortest / max(1.0, float(np.linalg.norm(shortest)))
-    return bool(abs(left @ (lengths * nearest) - missing).max() <= tolerance)

@@ -1,0 +1,60 @@
+"""Compile the solvers' inner loops with numba, once for each version of their source."""
+
+import logging
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _cache_folder() -> str:
+    # numba notices a change in a function's own file, but not in the files of the functions that it calls.
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    version = sha256(b"".join(source for source in sources if b"solvers.compilation" in source or b"DUST" in source))
+    return str(Path(numba.config.CACHE_DIR or user_cache_path("lsuob")) / version.hexdigest()[:16])
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def compiled(function: Function) -> Function:
+    """Compile an entry point on its first call, and keep the result on disk."""
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    try:
+        return cast(Function, numba.njit(function, cache=True, error_model="numpy"))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only compiled functions call."""
+    return cast(Function, numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True))
+
+
+def in_place(function: Function) -> Function:
+    """As `inner`, for a function that allocates nothing and so need not count references to its arrays."""
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(function, fastmath={"contract", "reassoc"}, **options))
+
+
+class _Announcement(event.Listener):  # type: ignore[misc]
+    """Says, once, why the first call after an installation is slow."""
+
+    made = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.made and compilation.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.made = True
+            logging.getLogger(__package__).info("Compiling the solvers. This happens once, and takes under a minute.")
+
+    def on_end(self, compilation: Any) -> None:
+        """Nothing to say."""
+
+
+event.register("numba:compile", _Announcement())
