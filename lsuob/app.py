@@ -9,10 +9,17 @@ from typing import Annotated
 import typer
 
 from checks.protocol.error_kinds import error_record
+from lsuob.commands.audit import audit
+from lsuob.commands.check import check, convert
+from lsuob.commands.run import run
 from lsuob.output import CHECK_FAILED, INTERRUPTED, NOT_UNDERSTOOD, note, print_json, solver_notices
 from reference.errors import InvalidInput, LsuobError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+app.command()(check)
+app.command()(convert)
+app.command()(run)
+app.command()(audit)
 
 
 def _show_version(wanted: bool) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
-from checks.protocol.limits import MOST_JSON_BYTES, require_at_most
+from checks.protocol.limits import MOST_JSON_BYTES
 from reference.errors import InvalidInput
+from reference.limits import require_at_most
 
 
 @contextmanager

@@ -20,11 +20,11 @@ from checks.protocol.json_arrays import (
     as_record,
     described,
 )
-from checks.protocol.limits import require_affordable
 from reference.arrays import Array
 from reference.ellipsoid import Ellipsoid
 from reference.errors import InvalidInput
 from reference.layered_mdp import Shape, require_tables
+from reference.limits import require_affordable
 from reference.linear_mixture import shape_of_features
 from reference.trajectory import Trajectory, require_trajectory
 
@@ -36,7 +36,10 @@ def require_format(record: Mapping[str, Any], expected: str) -> None:
     as_record(record, "the file", ("format", "version"))
     if record["format"] != expected:
         raise InvalidInput(f'format must be "{expected}", not {described(record["format"])}')
-    version = as_number(record["version"], "version")
+    require_version(as_number(record["version"], "version"))
+
+
+def require_version(version: float) -> None:
     if version != FORMAT_VERSION:
         advice = ": it needs a later release of lsuob" if version > FORMAT_VERSION else ""
         raise InvalidInput(f"the file has version {version:g}, but this release reads version {FORMAT_VERSION}{advice}")

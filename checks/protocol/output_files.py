@@ -42,3 +42,14 @@ def atomic_output(path: Path) -> Iterator[BinaryIO]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def growing_output(path: Path) -> Iterator[BinaryIO]:
+    """As `atomic_output`, but where there is no earlier file to lose, the new one can be read while it grows."""
+    if path.exists():
+        with atomic_output(path) as file:
+            yield file
+    else:
+        with path.open("wb") as file:
+            yield file

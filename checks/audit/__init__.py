@@ -1,0 +1,1 @@
+"""Judging a recorded run, one step at a time."""
