@@ -11,11 +11,22 @@ import numpy as np
 
 from reference.arrays import Array, Loss
 from reference.errors import InvalidInput
+from reference.instances.adversaries import iid
 from reference.instances.instance import Instance
-from reference.layered_mdp import Shape
+from reference.layered_mdp import Shape, uniform_policy
 from reference.linear_mixture import LinearMixtureMDP
 
 GOOD, BAD = 0, 1
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One MDP of the family, what is hidden in it, and the mean of its losses, which are independent Bernoulli."""
+
+    mdp: LinearMixtureMDP
+    mean_loss: Loss
+    hidden_signs: Array  # σ as [block, i]
+    hidden_arms: Array  # sA + a for each block
 
 
 @dataclass(frozen=True)
@@ -73,8 +84,13 @@ class HardFamily:
         """v(a) ∈ {±1}^m as [a, i]: the low bits of a."""
         return np.array([[1 - 2 * (a >> i & 1) for i in range(self.signs)] for a in range(self.actions)])
 
-    def mdp(self, hidden_signs: Array) -> LinearMixtureMDP:
-        """The member in which block j has P(good|a) = ½ + Δ⟨v(a), σ_j⟩, for σ as [j, i]. B² = 1 + m²/(4K)."""
+    def draw(self, rng: np.random.Generator) -> Member:
+        """A uniformly random member."""
+        signs, arms = rng.choice([-1, 1], (self.blocks, self.signs)), rng.integers(self.arms, size=self.blocks)
+        return Member(self._mdp(signs), self._mean_loss(arms), signs, arms)
+
+    def _mdp(self, hidden_signs: Array) -> LinearMixtureMDP:
+        """Block j has P(good|a) = ½ + Δ⟨v(a), σ_j⟩, and B² = 1 + m²/(4K)."""
         layers, root = self.shape.layers, sqrt(self.signs)
         features = [self._steering(layers[h], layers[h + 1]) for h in range(self.horizon)]
         theta = [np.eye(self.dimension)[0] for _ in range(self.horizon)]
@@ -85,8 +101,8 @@ class HardFamily:
             theta[2 * j][1:] = 2 * root * self.sign_gap * sigma
         return LinearMixtureMDP(features, theta, sqrt(1 + self.signs**2 / (4 * self.episodes)))
 
-    def mean_loss(self, hidden_arms: Array) -> list[Array]:
-        """E ℓ_k: 1 in a bad state and, in every other layer of phase 2, ½, or ½ − ε at the hidden arm sA + a."""
+    def _mean_loss(self, hidden_arms: Array) -> list[Array]:
+        """E ℓ_k: 1 in a bad state and, in every other layer of phase 2, ½, or ½ − ε at the hidden arm."""
         mean = [np.zeros(table) for table in self.shape.tables]
         for j, arm in enumerate(hidden_arms):
             mean[2 * j + 1][BAD] = 1
@@ -94,13 +110,6 @@ class HardFamily:
             bandit[:] = 1 / 2
             bandit.flat[arm] -= self.arm_gap
         return mean
-
-    def draw(self, rng: np.random.Generator) -> tuple[LinearMixtureMDP, list[Loss]]:
-        """A uniformly random member, and K losses with independent Bernoulli entries."""
-        mdp = self.mdp(rng.choice([-1, 1], (self.blocks, self.signs)))
-        mean = self.mean_loss(rng.integers(self.arms, size=self.blocks))
-        draws = [(rng.random((self.episodes, *layer.shape)) < layer).astype(float) for layer in mean]
-        return mdp, list(zip(*draws, strict=True))
 
     def _steering(self, states: int, successors: int) -> Array:
         """The features under which θ = e₁ takes action a to state a mod `successors` for sure."""
@@ -115,4 +124,8 @@ EXAMPLE = HardFamily(horizon=8, width=3, actions=4, dimension=3, episodes=1000)
 
 def hard_instance() -> Instance:
     """One member of the reconstructed family of Theorem 2, with S = 17, and its losses for 1,000 episodes."""
-    return Instance(*EXAMPLE.draw(np.random.default_rng(0)))
+    rng = np.random.default_rng(0)
+    member = EXAMPLE.draw(rng)
+    adversary = iid(Instance(member.mdp, [member.mean_loss]), EXAMPLE.episodes, rng)
+    policy = uniform_policy(EXAMPLE.shape)  # which this adversary ignores
+    return Instance(member.mdp, [adversary(k, policy, None) for k in range(1, EXAMPLE.episodes + 1)])

@@ -1,0 +1,21 @@
+"""Implications between polynomial inequalities over the reals, decided by z3."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import z3
+
+Formula: TypeAlias = Any  # z3 has no type hints
+
+
+def counterexample(assumptions: Iterable[Formula], conclusion: Formula) -> str | None:
+    """Values that meet the assumptions and break the conclusion, or None if z3 proves that there are none."""
+    solver = z3.Solver()
+    solver.add(*assumptions, z3.Not(conclusion))
+    answer = solver.check()
+    if answer == z3.unknown:
+        raise RuntimeError(f"z3 could not decide: {solver.reason_unknown()}")
+    if answer == z3.unsat:
+        return None
+    model = solver.model()
+    return ", ".join(sorted(f"{name} = {model[name]}" for name in model if name.arity() == 0))
