@@ -51,7 +51,12 @@ class Claim:
     set: str | None = None  # the reading or readings of Eq. (3) that it is about, if that matters
     uses: Sequence[Simulation[Any]] = ()  # the simulations that `check` reads, so that the runner makes each once
     customisable: bool = False  # whether `check` gets the user's instance and parts, or the defaults
+    fixed_instance: bool = False  # whether it takes her parts only, because it is about an instance made for it
 
     @property
     def family(self) -> str:
         return self.id.partition(".")[0]
+
+    def checks(self) -> dict[str, "Claim | Control"]:
+        """The claim and then its controls, under the names that seed their random streams."""
+        return {self.id: self} | {f"{self.id} control {index}": control for index, control in enumerate(self.controls)}

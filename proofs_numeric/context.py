@@ -70,6 +70,11 @@ class Context:
     def run(self, simulation: Simulation[T], index: int) -> T:
         return simulation.run(self.named(f"run {index} of {simulation.name}"), index)
 
+    @property
+    def subject(self) -> str:
+        """What `mdp` returns, in words."""
+        return "random MDPs" if self.instance is None else "the given instance"
+
     def mdp(self, index: int = 0) -> LinearMixtureMDP:
         """The user's MDP or, without one, a small random MDP. `index` takes the families in turn."""
         if self.instance is not None:

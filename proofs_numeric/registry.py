@@ -1,5 +1,6 @@
 """Every claim, in the paper's order. `lsuob verify`, pytest and the report all read this one list."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 
@@ -51,3 +52,15 @@ def proof_graph(claims: Iterable[Claim]) -> "nx.DiGraph[str]":
         graph.add_node(claim.id)
         graph.add_edges_from((premise, claim.id) for premise in claim.rests_on)
     return graph
+
+
+def require_well_formed(claims: Sequence[Claim]) -> None:
+    """Raise `InvalidInput` unless the ids differ, each claim can fail or says why not, and no proof is circular."""
+    for claim_id, count in Counter(claim.id for claim in claims).items():
+        if count > 1:
+            raise InvalidInput(f"{count} claims have the id {claim_id!r}")
+    for claim in claims:
+        if not (claim.controls or claim.why_no_control):
+            raise InvalidInput(f"the claim {claim.id!r} needs `controls`, or `why_no_control` to say why it has none")
+    for cycle in nx.simple_cycles(proof_graph(claims)):
+        raise InvalidInput(f"claims must not rest on each other in a circle: {', '.join(sorted(cycle))}")

@@ -1,11 +1,13 @@
 """Kernels, policies and losses whose entries are symbols, so that the reference's own functions can be proved."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 import numpy as np
 import sympy
 
+from proofs_numeric.outcome import Outcome
+from proofs_numeric.verdicts import proved_unless
 from reference.arrays import Array, Number
 from reference.layered_mdp import Shape
 
@@ -51,6 +53,12 @@ def first_nonzero(differences: Iterable[Number], where: str = "") -> str | None:
                 term = sympy.Add.make_args(remainder.as_expr())[0]
                 return f"{where}{', ' if where else ''}the two sides differ by a multiple of {term} + ..."
     return None
+
+
+def on_every_shape(differences: Callable[[Shape], Iterable[Number]], remark: str = "") -> Outcome:
+    """Prove that all the differences vanish identically, on each of `SHAPES`."""
+    witnesses = (first_nonzero(differences(shape), f"layers {shape_name(shape)}") for shape in SHAPES)
+    return proved_unless(next(filter(None, witnesses), None), f"{shapes_scope()} {remark}".strip())
 
 
 def shapes_scope(shapes: Iterable[Shape] = SHAPES) -> str:
