@@ -1,0 +1,39 @@
+"""The distributions in a box, in rationals. Irrational bounds are rounded inwards to the working precision."""
+
+import numpy as np
+from flint import fmpq
+
+from checks.certificates.exact import rationals, root_below
+from checks.certificates.polisher.charts import Chart, Face
+from checks.certificates.rows import BoxRow
+from reference.arrays import Vector
+from reference.solvers.boxes import best_rows
+from reference.solvers.multipliers import box_exclusions, box_multipliers
+from reference.witness_types import RowWitness
+
+
+class PresolvedBox:
+    def __init__(self, row: BoxRow) -> None:
+        widths = np.array([root_below(square) for square in row.squared_widths])
+        lower, upper = row.center - widths, row.center + widths
+        allowed = np.isin(np.arange(len(widths)), row.support)
+        self.exclusions = box_exclusions(lower, upper, allowed)
+        self.row = row.narrowed(self.exclusions)
+        self.lower, self.upper = np.maximum(lower, fmpq(0)), np.where(allowed, upper, fmpq(0))
+
+    def chart(self) -> Chart:
+        """The coordinates move mass from the last free entry to each of the others."""
+        room, missing = self.upper - self.lower, 1 - self.lower.sum()
+        share = missing / room.sum() if missing else fmpq(0)
+        free = np.flatnonzero(room > 0).tolist() if 0 < share < 1 else []
+        units = np.eye(len(room), dtype=int)
+        basis = rationals(units[:, free[:-1]] - units[:, free[-1:]])
+        faces = [face for j in free for face in (Face(j, 1, self.lower[j]), Face(j, -1, self.upper[j]))]
+        return Chart(self.lower + share * room, basis, rationals(np.zeros(basis.shape[1])), faces)
+
+    def theta(self, distribution: Vector) -> None:
+        return None
+
+    def maximise(self, values: Vector, tolerance: fmpq) -> RowWitness:
+        multipliers = box_multipliers(self.lower, self.upper, values)
+        return RowWitness(best_rows(self.lower, self.upper, values), None, multipliers)
