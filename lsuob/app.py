@@ -1,5 +1,6 @@
 """The `lsuob` program: its commands, and how each way of ending becomes an exit status."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,14 +12,22 @@ import typer
 from checks.protocol.error_kinds import error_record
 from lsuob.commands.audit import audit
 from lsuob.commands.check import check, convert
+from lsuob.commands.compare import compare
+from lsuob.commands.import_environment import import_environment
 from lsuob.commands.run import run
-from lsuob.output import CHECK_FAILED, INTERRUPTED, NOT_UNDERSTOOD, note, print_json, solver_notices
+from lsuob.commands.serve import serve
+from lsuob.commands.verify import verify
+from lsuob.output import CHECK_FAILED, INTERRUPTED, NOT_UNDERSTOOD, note, print_json, printable, solver_notices
 from reference.errors import InvalidInput, LsuobError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+app.command()(verify)
 app.command()(check)
 app.command()(convert)
+app.command("import")(import_environment)
 app.command()(run)
+app.command()(compare)
+app.command()(serve)
 app.command()(audit)
 
 
@@ -30,7 +39,7 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(no_args_is_help=True)
+@app.callback()
 def _program(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
@@ -45,10 +54,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # The matrices are small, so BLAS threads only slow each other down. BLAS reads these when numpy is imported.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal's encoding has η
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     as_json = "--json" in takewhile(lambda argument: argument != "--", arguments)
     try:
-        return _invoke(arguments)
+        return _invoke(arguments or ["--help"])
     except BrokenPipeError:  # as in `lsuob ... | head`; Python would complain again when it flushes on exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CHECK_FAILED
@@ -56,7 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status, failure = _explain(error)
         note(f"lsuob: {failure}")
         if as_json:
-            print_json({"error": error_record(failure)})
+            print_json({"error": error_record(failure) | {"message": printable(str(failure))}})
         return status
 
 
@@ -74,7 +85,7 @@ def _explain(error: BaseException) -> tuple[int, LsuobError]:
     """The exit status for an error, and the error in words for the user."""
     match error:
         case typer.TyperException():
-            return NOT_UNDERSTOOD, InvalidInput(error.format_message())
+            return NOT_UNDERSTOOD, InvalidInput(f"{error.format_message()} (--help lists what is understood)")
         case OSError(filename=str(path), strerror=str(reason)):
             return NOT_UNDERSTOOD, InvalidInput(f"{path}: {reason}")
         case MemoryError():

@@ -52,7 +52,7 @@ class Context:
 
     def pick(self, quick: T, full: T) -> T:
         """The value for the profile in force."""
-        return quick if self.profile is Profile.QUICK else full
+        return quick if self.profile == Profile.QUICK else full
 
     def named(self, name: str) -> "Context":
         """The same settings, with a fresh random stream that depends on the seed and on `name`."""

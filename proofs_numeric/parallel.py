@@ -1,6 +1,7 @@
 """Independent tasks, on this machine's cores through joblib or on a cluster through dask.distributed."""
 
 import signal
+import threading
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -17,8 +18,8 @@ from reference.errors import InvalidInput, LsuobError
 T = TypeVar("T")
 Item = TypeVar("Item")
 
-CONNECT_SECONDS = 10  # a scheduler that is up answers within milliseconds
-FIRST_WORKER_SECONDS = 60  # workers that were started together with their scheduler join within seconds
+# A Dask worker may have several threads, but z3's context and flint's precision belong to the whole process.
+_ONE_TASK_AT_A_TIME = threading.RLock()
 
 
 class WorkersLost(LsuobError):
@@ -90,7 +91,7 @@ class _Cluster(Pool):
         # A task carries its own inputs, unlike scattered data, so Dask can run it again when a worker dies.
         futures = [self.client.submit(partial(_on_one_thread, *task), pure=False) for task in enumerate(tasks)]
         try:
-            for future in as_completed(futures):  # type: ignore[no-untyped-call]
+            for future in as_completed(futures, loop=self.client.loop):  # type: ignore[no-untyped-call]
                 yield future.result()
         except (KilledWorker, CancelledError) as error:
             raise WorkersLost(f"the cluster gave up on a task: {error}") from error
@@ -100,16 +101,18 @@ class _Cluster(Pool):
 
 
 def _connect(address: str) -> Any:
+    """Waits for the scheduler, and then for a worker, as long as Dask's connect timeout says: 30 s by default."""
     try:
+        from dask import config, utils
         from distributed import Client
     except ImportError:
         raise InvalidInput("a scheduler needs dask.distributed: install lsuob[cluster]") from None
     try:
-        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InvalidInput(f"cannot reach a Dask scheduler at {address!r}: {error}") from None
     try:
-        client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+        client.wait_for_workers(1, timeout=utils.parse_timedelta(config.get("distributed.comm.timeouts.connect")))
     except TimeoutError:
         client.close()
         raise InvalidInput(f"the Dask scheduler at {address!r} has no worker") from None
@@ -118,5 +121,5 @@ def _connect(address: str) -> Any:
 
 def _on_one_thread(index: int, task: Callable[[], T]) -> tuple[int, T]:
     """The tasks fill the cores already, and BLAS rounds differently on different numbers of threads."""
-    with threadpool_limits(1):
+    with _ONE_TASK_AT_A_TIME, threadpool_limits(1):
         return index, task()

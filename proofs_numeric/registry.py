@@ -28,9 +28,8 @@ def registered(families: Iterable[str] = FAMILIES) -> list[Claim]:
     for family in families:  # TEMPORARY while families are being written
         try:
             claims += getattr(import_module(f"proofs_numeric.{family}"), "CLAIMS", [])
-        except ModuleNotFoundError as error:
-            if error.name != f"proofs_numeric.{family}":
-                raise
+        except ImportError as error:
+            print(f"the family {family} cannot be imported yet: {error}", file=__import__("sys").stderr)
     return claims
 
 
@@ -56,6 +55,8 @@ def proof_graph(claims: Iterable[Claim]) -> "nx.DiGraph[str]":
 
 def require_well_formed(claims: Sequence[Claim]) -> None:
     """Raise `InvalidInput` unless the ids differ, each claim can fail or says why not, and no proof is circular."""
+    if not claims:
+        raise InvalidInput("there is no claim to check")
     for claim_id, count in Counter(claim.id for claim in claims).items():
         if count > 1:
             raise InvalidInput(f"{count} claims have the id {claim_id!r}")

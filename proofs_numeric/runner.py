@@ -14,6 +14,7 @@ from proofs_numeric.parallel import Pool, WorkersLost, workers
 from proofs_numeric.registry import registered, require_well_formed, selected
 from proofs_numeric.results import Attempt, Result, Verification
 from reference.algorithm import PAPER, Learner, Parts
+from reference.errors import InvalidInput
 from reference.instances.built_in import tiny
 from reference.instances.instance import Instance
 from reference.parameters import theorem1_parameters
@@ -35,6 +36,10 @@ def verify(
 
     `instance` and `parts` reach the claims that are customisable. Ctrl-C ends the run early, with a partial result.
     """
+    if profile not in list(Profile):
+        raise InvalidInput(f"profile must be one of {', '.join(Profile)}, not {profile!r}")
+    if seed < 0:
+        raise InvalidInput(f"seed must not be negative, not {seed}")
     chosen = selected(registered(), claims) if isinstance(claims, str) else claims
     return Plan(chosen, Context(seed, Profile(profile), instance, parts)).carry_out(jobs, scheduler)
 
@@ -81,7 +86,7 @@ class Plan:
         stopped_by: BaseException | None = None
         try:
             with workers(jobs, scheduler) as pool:
-                if scheduler is None:
+                if scheduler is None and jobs != 1:
                     _compile_solvers()
                 for result in self._results(pool, advance):
                     results[result.claim.id] = result

@@ -1,0 +1,1 @@
+"""A verification as JSON and as one self-contained page."""
