@@ -12,6 +12,7 @@ from reference.ellipsoid import Ellipsoid
 from reference.errors import InvalidInput
 from reference.rowwise_sets import BoxSet, RectangularSet
 from reference.solvers import multipliers
+from reference.solvers.tolerances import DUST
 from reference.solvers.whitening import whiten
 from reference.transition_set import LARGEST, Projection, Sense
 from reference.upper_occupancy import comp_uob
@@ -32,6 +33,9 @@ class BoxRow:
     def exclusions(self, allowed: Array) -> list[Vector]:
         return multipliers.box_exclusions(self.lower, self.upper, allowed)
 
+    def largest(self, y: Vector) -> float:
+        return float(np.maximum(y * self.lower, y * self.upper).sum())
+
 
 class EllipsoidRow:
     """With θ = θ̂ + βL⁻ᵀw and M = LLᵀ, the row is center + axes @ w for ‖w‖ ≤ 1."""
@@ -49,6 +53,9 @@ class EllipsoidRow:
 
     def exclusions(self, allowed: Array) -> list[Vector]:
         return multipliers.ball_exclusions(self.center, self.axes, allowed)
+
+    def largest(self, y: Vector) -> float:
+        return float(y @ self.center + np.linalg.norm(y @ self.axes))
 
 
 class Witnesses:
@@ -90,25 +97,32 @@ class Witnesses:
         layers: list[LayerWitness] = []
         alive = np.ones(1, dtype=bool)
         for h in reversed(range(len(self.rows))):
-            usable = log_target[h] > -np.inf
-            layers.insert(0, layer := {})
+            # The solver leaves a row without mass blank, and any member will do for it.
+            values, has_mass = -potentials[h + 1], projection.log_q[h] > -np.inf
+            kernel = np.where(has_mass[..., None], projection.kernel[h], self.transitions.best_rows(h, values))
+            allowed, usable = self.possible[h] & alive, log_target[h] > -np.inf
+            layer = {}
             for pair, row in self.rows[h].items():
-                allowed = self.possible[h][pair] & alive
-                layer[pair] = row.witness(projection.kernel[h][pair], -potentials[h + 1], allowed)
-                if (allowed != self.possible[h][pair]).any():
-                    layer[pair] = replace(layer[pair], exclusions=row.exclusions(allowed))
-                    usable[pair] &= not projection.kernel[h][pair][~alive].any()
+                layer[pair] = row.witness(kernel[pair], values, allowed[pair])
+                if not has_mass[pair]:
+                    proofs = _proofs_of_emptiness(row, allowed[pair])
+                    layer[pair] = replace(layer[pair], multipliers=0 * values, exclusions=proofs)
+                    usable[pair] &= allowed[pair].any() and not proofs
+            layers.insert(0, layer)
             alive = usable.any(axis=1)
-            idle = alive & (projection.log_q[h].max(axis=1) == -np.inf)
-            for pair in layer:
-                if idle[pair[0]]:
-                    layer[pair] = replace(layer[pair], multipliers=np.zeros(len(potentials[h + 1])))
-            potentials[h][idle] = potentials[h + 1].min() - log_target[h][idle].max(axis=1) - NEGLIGIBLE
+            idle = alive & ~has_mass.any(axis=1)
+            potentials[h][idle] = -values.max() - log_target[h][idle].max(axis=1) - NEGLIGIBLE
         return ProjectionWitness(projection.log_q, potentials, layers)
 
 
 def emptiness_witness(phi: Matrix, ellipsoid: Ellipsoid) -> list[Vector]:
-    """Multipliers, of which one shows that a row holds no distribution, in the `rectangular` or the `interval` set."""
+    """Multipliers that show a row to hold no distribution, in the `rectangular` set or even in the `interval` set."""
     row, possible = EllipsoidRow(phi, ellipsoid), phi.any(axis=-1)
     widths = np.linalg.norm(row.axes, axis=1)
-    return row.exclusions(possible) + BoxRow(row.center - widths, row.center + widths).exclusions(possible)
+    box = BoxRow(row.center - widths, row.center + widths)
+    return _proofs_of_emptiness(box, possible) or _proofs_of_emptiness(row, possible)
+
+
+def _proofs_of_emptiness(row: BoxRow | EllipsoidRow, allowed: Array) -> list[Vector]:
+    """Each y for which every distribution over the allowed successors has a larger p·y than the region permits."""
+    return [y for y in row.exclusions(allowed) if y[allowed].min(initial=np.inf) - row.largest(y) > DUST * abs(y).sum()]

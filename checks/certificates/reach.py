@@ -43,8 +43,9 @@ def enclose_reach(
     for h in reversed(range(layer)):
         attained, ceilings = np.empty((2, *policy[h].shape), dtype=object)
         for pair, row in rows[h].items():
-            attained[pair] = row.member(witnesses[h][pair]) @ low
-            ceilings[pair] = row.ceiling(high, witnesses[h][pair].multipliers)
+            witness = witnesses[h][pair]
+            attained[pair] = row.member(witness) @ low
+            ceilings[pair] = row.narrowed(witness.exclusions).ceiling(high, witness.multipliers)
         low, high = _averaged(policy[h], attained, below), _averaged(policy[h], ceilings, above)
     return sense * arb(low[0]).union(arb(high[0]))
 

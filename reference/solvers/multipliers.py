@@ -11,8 +11,10 @@ from reference.arrays import Array, Matrix, Vector
 
 # From an axis as short as rounding to one of length 1, times the error that p may have along it.
 DAMPINGS = np.logspace(-32, -8, 25)
+# Among fits that differ by rounding, the most damped has not strayed along an axis that is itself only rounding.
+EQUALLY_NEAR = 1e-15
 # A multiplier costs its size times the certificate's slack, so one that only feeds on rounding must not be chosen.
-MULTIPLIER_COST = 1e-14
+MULTIPLIER_COST = 1e-12
 
 
 def ball_point(center: Vector, axes: Matrix, point: Vector) -> Vector:
@@ -20,7 +22,8 @@ def ball_point(center: Vector, axes: Matrix, point: Vector) -> Vector:
     left, lengths, right = np.linalg.svd(axes, full_matrices=False)
     candidates = (lengths / (lengths**2 + DAMPINGS[:, None]) * ((point - center) @ left)) @ right
     candidates /= np.maximum(1, np.linalg.norm(candidates, axis=1, keepdims=True))
-    return np.asarray(candidates[abs(center + candidates @ axes.T - point).max(axis=1).argmin()])
+    errors = abs(center + candidates @ axes.T - point).max(axis=1)
+    return np.asarray(candidates[errors <= errors.min() + EQUALLY_NEAR][-1])
 
 
 def ball_multipliers(axes: Matrix, allowed: Array, values: Vector, best: Vector, w: Vector) -> Vector:

@@ -17,8 +17,12 @@ class PresolvedBox:
         widths = np.array([root_below(square) for square in row.squared_widths])
         lower, upper = row.center - widths, row.center + widths
         allowed = np.isin(np.arange(len(widths)), row.support)
-        self.exclusions = box_exclusions(lower, upper, allowed)
-        self.row = row.narrowed(self.exclusions)
+        self.row = row
+        self.exclusions: list[Vector] = []
+        for y in box_exclusions(lower, upper, allowed):
+            if (narrowed := self.row.narrowed([y])).support != self.row.support:
+                self.row = narrowed
+                self.exclusions.append(y)
         self.lower, self.upper = np.maximum(lower, fmpq(0)), np.where(allowed, upper, fmpq(0))
 
     def chart(self) -> Chart:
@@ -36,4 +40,4 @@ class PresolvedBox:
 
     def maximise(self, values: Vector, tolerance: fmpq) -> RowWitness:
         multipliers = box_multipliers(self.lower, self.upper, values)
-        return RowWitness(best_rows(self.lower, self.upper, values), None, multipliers)
+        return RowWitness(best_rows(self.lower, self.upper, values), None, multipliers, self.exclusions)

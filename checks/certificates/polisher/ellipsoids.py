@@ -85,7 +85,7 @@ class PresolvedEllipsoid:
         drift = plane.spread @ values
         if plane.room == 0:
             z = plane.origin + (pull := tolerance / (1 + values @ drift)) * (plane.lift @ values)
-            return RowWitness(plane.center, self._theta_of(plane.origin), z / pull)
+            return RowWitness(plane.center, self._theta_of(plane.origin), z / pull, self.exclusions)
         pull, weak, strong = _pull_to_fill(plane.room, values @ drift, tolerance), fmpq(0), None
         for _ in range(MOST_PULLS):
             push = plane.push(plane.center + pull * drift)
@@ -94,7 +94,7 @@ class PresolvedEllipsoid:
             left = plane.room - u @ motion
             if 0 <= left <= tolerance * pull:
                 z = plane.origin + plane.lift @ u
-                return RowWitness(plane.center + motion, self._theta_of(z), z / pull)
+                return RowWitness(plane.center + motion, self._theta_of(z), z / pull, self.exclusions)
             weak, strong = (weak, pull) if left < 0 else (pull, strong)
             free = holding(plane.spread, np.flatnonzero(push > 0).tolist(), values)
             growth = free @ drift  # while the same faces hold, ‖u‖² = constant + growth · pull²

@@ -52,9 +52,9 @@ def follow(advance: Callable[[State, int], Advance[State]], state: State, depth:
     stride = FIRST_STRIDE
     while found is not None and depth < goal and stride > 0:
         stride = min(stride, goal - depth)
-        further, steps = settle(found, depth + stride, PATIENCE, stride)
+        further, steps = settle(found, depth + stride, PATIENCE if stride > 1 else FIRST_PATIENCE, stride)
         if further is None:
-            stride //= 4
+            stride = (stride + 2) // 4
         else:
             found, depth, stride = further, depth + stride, stride * (3 if steps <= QUICK else 2)
     if found is None or depth < goal:

@@ -92,7 +92,7 @@ def _presolve(row: Row) -> Presolved:
 def _idle_witness(presolved: Presolved) -> RowWitness:
     """For a row without mass, any member will do."""
     values = rationals(np.zeros(len(presolved.row.center)))
-    return replace(presolved.maximise(values, fmpq(1)), exclusions=presolved.exclusions)
+    return presolved.maximise(values, fmpq(1))
 
 
 def _shortened(numbers: Vector) -> Vector:
