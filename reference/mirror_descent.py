@@ -22,9 +22,11 @@ def divergence(q: Occupancy, other: Occupancy, ln: Callable[[Number], Number] = 
     return sum(x * (ln(x) - ln(y)) for x, y in entries if x != 0) - sum(x - y for x, y in entries)
 
 
-def mirror_objective(q: Occupancy, previous: Occupancy, loss_estimate: Loss, eta: Number) -> Number:
+def mirror_objective(
+    q: Occupancy, previous: Occupancy, loss_estimate: Loss, eta: Number, ln: Callable[[Number], Number] = log
+) -> Number:
     """Eq. (4), the objective: η⟨q, ℓ̂⟩ + D_F(q, q̂_k)."""
-    return eta * inner_product(q, loss_estimate) + divergence(q, previous)
+    return eta * inner_product(q, loss_estimate) + divergence(q, previous, ln)
 
 
 def unconstrained_step(log_q: LogOccupancy, loss_estimate: Loss, eta: float) -> list[Array]:

@@ -46,7 +46,7 @@ def induced_policy(q: Occupancy) -> list[Array]:
     """Section 3.1: π^q(a|s) = q(s,a) / q(s). Where q(s) = 0 the paper is silent, and this is uniform."""
     policy = []
     for layer in q:
-        weights = layer + (layer.sum(axis=1, keepdims=True) == 0)
+        weights = np.where(layer.sum(axis=1, keepdims=True) == 0, layer + 1, layer)
         policy.append(weights / weights.sum(axis=1, keepdims=True))
     return policy
 
