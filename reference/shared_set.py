@@ -20,7 +20,7 @@ from reference.transition_set import Projection, Reach, Sense
 from reference.values import policy_values
 from reference.violations import ROUNDING
 
-# q ln q is infinitely steep at 0, so no minimiser starves a state that it can feed. Nor may rounding: a zero would stay.
+# q ln q is infinitely steep at 0, so no minimiser starves a state. Nor may rounding, since a zero would stay.
 LEAST_ENTRY = 1e-15
 STRAY_ENTRY = 1e-7  # what SCIP's tolerance may leave of an entry that has to be 0
 STEEP = 1e3  # stands for the infinite cost of flow into a state where q̃ is 0; no float has a logarithm this large
@@ -60,20 +60,20 @@ class SharedSet:
     def extreme_reach(self, policy: Policy, layer: int, state: int, sense: Sense) -> EnclosedReach:
         relaxed = self.relaxation.extreme_reach(policy, layer, state, sense)
         problem = _Reaching(policy[: layer + 1], state, sense, -sense * relaxed.probability)
-        kernel, found = minimise_globally(problem, self.layers[:layer], self.node_limit)
+        tables, found = minimise_globally(problem, self.layers[:layer], self.node_limit)
         probability, bound = abs(found.upper), -sense * found.lower
         enclosure = Enclosure(*sorted((probability, bound)))
         enclosure.require_closed(f"the extreme probability of reaching layer {layer}, state {state}", self.node_limit)
-        return EnclosedReach(probability, [_distributions(rows) for rows in kernel], enclosure=enclosure)
+        return EnclosedReach(probability, [_distributions(rows) for rows in tables], enclosure=enclosure)
 
     def project(self, log_target: LogOccupancy) -> EnclosedProjection:
         problem = _Projecting(log_target, self.relaxation.project(log_target).log_q)
-        kernel, enclosure = minimise_globally(problem, self.layers[:-1], self.node_limit)
+        tables, enclosure = minimise_globally(problem, self.layers[:-1], self.node_limit)
         if enclosure.lower == inf:
             raise InvalidInput("q is 0 at a state to which every member of the confidence set sends mass")
         enclosure.require_closed("the least divergence in Eq. (4)", self.node_limit)
-        best = problem.projection_under(kernel)
-        return EnclosedProjection(best.log_q, best.kernel, enclosure=enclosure)
+        kernel = problem.kernel_from(tables)
+        return EnclosedProjection(problem.under(kernel).log_q, kernel, enclosure=enclosure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,18 +111,21 @@ class _Projecting:
         self.support = [np.isfinite(layer) for layer in relaxed]  # no member of a smaller set has mass elsewhere
         self.bound = self._divergence(self.relaxed, [xlogy(q, q) for q in self.relaxed])
 
-    def projection_under(self, tables: Layered) -> Projection:
-        """The minimiser over Δ(P) for one kernel, which is a convex program."""
+    def kernel_from(self, tables: Layered) -> list[Array]:
+        """The kernel that the tables stand for, with rounding settled in favour of `support`."""
         kernel = []
         for rows, support in zip(tables, self.support[1:], strict=True):
             fed = np.where(rows == 0, 0, np.maximum(rows, LEAST_ENTRY))
             kernel.append(_distributions(np.where(support.any(axis=1), fed, rows * (rows > STRAY_ENTRY))))
-        kernel.append(_ending(self.log_target[-1]))
+        return [*kernel, _ending(self.log_target[-1])]
+
+    def under(self, kernel: Kernel) -> Projection:
+        """The minimiser over Δ(P) for one kernel, which is a convex program."""
         return BoxSet(kernel, kernel).project(self.log_target)
 
     def cost(self, tables: Layered) -> tuple[float, list[Array]]:
         try:
-            best = self.projection_under(tables)
+            best = self.under(self.kernel_from(tables))
         except InvalidInput:  # this kernel forces mass on a zero of q̃
             return inf, [np.zeros(rows.shape) for rows in tables]
         q = [np.exp(layer) for layer in best.log_q]
@@ -131,7 +134,7 @@ class _Projecting:
         return self._divergence(q, [xlogy(layer, layer) for layer in q]), _gradient(q, potentials)
 
     def formulate(self, program: Program, tables: Layered, incumbent: float) -> Number:
-        # The relaxation is convex, so a better q has D_F(q, relaxed) ≤ incumbent − bound. Pinsker's inequality confines it.
+        # The relaxation is convex, so a better q has D_F(q, relaxed) ≤ incumbent − bound. Apply Pinsker's inequality.
         room = sqrt((incumbent - self.bound) / 2)
         q = [
             program.variables(np.maximum(near - room, 0), np.minimum(near + room, support))

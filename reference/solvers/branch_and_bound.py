@@ -15,6 +15,10 @@ SETTINGS = {
     "numerics/feastol": 1e-7,
     "propagating/obbt/dualfeastol": 1e-7,
     "constraints/nonlinear/tightenlpfeastol": False,
+    # Substituting 1 − y for x would turn the convex x ln x into a sum that SCIP no longer knows to be convex.
+    "presolving/donotaggr": True,
+    "presolving/donotmultaggr": True,
+    "propagating/obbt/freq": 3,  # tightening bounds by LP below the root saves most of the nodes
     "misc/catchctrlc": False,  # its handler prints, and swallows the interrupt
 }
 # Each constraint may be off by the feasibility tolerance. Scaled up, many of them together are off by less.
@@ -41,16 +45,16 @@ class Program:
         slopes, offsets = piece.faces
         w = self.variables(-piece.extent, piece.extent)
         for entry in slopes @ w + offsets:
-            self.model.addCons(entry >= 0)
+            self.model.addCons(MAGNIFICATION * entry >= 0)
         if len(w):
-            self.model.addCons(((piece.weights * w) ** 2).sum() <= 1)
+            self.model.addCons(MAGNIFICATION * ((piece.weights * w) ** 2).sum() <= MAGNIFICATION)
         self.points.append(w)
         return w
 
     def require_zero(self, expressions: Iterable[Number]) -> None:
         for expression in expressions:
             for entry in np.ravel(np.array(expression, dtype=object)):
-                self.model.addCons(entry == 0)
+                self.model.addCons(MAGNIFICATION * entry == 0)
 
     def x_log_x(self, variables: Array) -> Array:
         """Stand-ins for x ln x, for x ∈ [0, 1] in an objective that is minimised. SCIP knows the product as convex."""

@@ -13,6 +13,7 @@ WIDTH = 1e-6  # of an enclosure that counts as closed: ten times SCIP's feasibil
 # A relaxation's bound is attained up to rounding. Of a divergence, that leaves q within 2e-6 by Pinsker's inequality.
 ATTAINED = 1e-12
 NODE_LIMIT = 20_000
+DESCENTS = 4  # at most, from one start; the second seldom gains anything
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,15 @@ def minimise_globally(problem: Problem, slices: Sequence[Slice], node_limit: int
     return tables, Enclosure(min(max(lower, problem.bound), cost), cost)
 
 
-def _local_minimum(problem: Problem, slices: Sequence[Slice], start: Sequence[Vector]) -> tuple[float, list[Array]]:
-    ends = [tables_at(slices, points) for points in (descend(problem.cost, slices, start), start)]
-    return min(((problem.cost(tables)[0], tables) for tables in ends), key=lambda found: found[0])
+def _local_minimum(problem: Problem, slices: Sequence[Slice], points: Sequence[Vector]) -> tuple[float, list[Array]]:
+    """Descent can stall where a face meets the ball, and then gains from a fresh start."""
+    cost = problem.cost(tables_at(slices, points))[0]
+    for _ in range(DESCENTS):
+        moved = descend(problem.cost, slices, points)
+        lower = problem.cost(tables_at(slices, moved))[0]
+        gain = cost - lower
+        if gain > 0:
+            cost, points = lower, moved
+        if not gain > ATTAINED:
+            break
+    return cost, tables_at(slices, points)

@@ -129,7 +129,7 @@ def _principal_axes(axes: Array) -> tuple[Array, Vector]:
 
 
 def _shortest(slopes: Matrix, offsets: Vector) -> Vector:
-    """argmin ‖x‖ subject to slopes @ x + offsets ≥ 0, by Lawson and Hanson's reduction to non-negative least squares."""
+    """argmin ‖x‖ subject to slopes @ x + offsets ≥ 0, by Lawson and Hanson's reduction to NNLS."""
     if offsets.min(initial=0) >= -FACE_SLACK:
         return np.zeros(slopes.shape[1])
     system = np.column_stack([slopes, -offsets - FACE_SLACK]).T / np.linalg.norm(slopes, axis=1)
