@@ -42,9 +42,17 @@ def trap(
 
 def link_claim(name: str, **fields: Any) -> Claim:
     """A claim that the link of this name holds along the shared runs."""
-    defaults = {"origin": Origin.RECONSTRUCTED, "expected": Verdict.HOLDS, "check": partial(check_link, name)}
-    shared = {"method": Method.RANDOMIZED, "set": CONVEX_SETS, "uses": [VARIED_RUNS, LONG_RUNS], "customisable": True}
-    return Claim(id=name, **(defaults | shared | fields))
+    with_defaults = partial(
+        Claim,
+        origin=Origin.RECONSTRUCTED,
+        method=Method.RANDOMIZED,
+        expected=Verdict.HOLDS,
+        check=partial(check_link, name),
+        set=CONVEX_SETS,
+        uses=[VARIED_RUNS, LONG_RUNS],
+        customisable=True,
+    )
+    return with_defaults(id=name, **fields)
 
 
 def event_claim(event: Event, **fields: Any) -> Claim:

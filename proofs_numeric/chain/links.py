@@ -22,7 +22,7 @@ SOLVER_ACCURACY = 1e-7  # the mirror step is good to 1e-8 in each ln q, and a si
 
 @dataclass(frozen=True)
 class Link:
-    """left ≤ right, in every run in which the events `given` occur."""
+    """left ≤ right, in every run in which the events `given` occur. A side's axes are those of `Run`'s arrays."""
 
     name: str
     sides: Callable[[Run], Sides]
@@ -44,12 +44,11 @@ def trivial_bound(run: Run) -> Sides:
 
 
 def row_error(run: Run) -> Sides:
-    informative = (run.width < 1) | (not run.narrow)  # a distance of 1 against a width of 1 would hide the true slack
-    return run.row_error[informative], run.width[informative]
+    return run.row_error * (run.width < 1), run.width  # 1 ≤ 1 is trivial, and would hide the slack of the rest
 
 
 def expected_width(run: Run) -> Sides:
-    return run.difference[1:], (run.q * run.weighted_width).sum(axis=1)[1:]
+    return run.difference, run.expected_width
 
 
 def supermartingale(event: Event, run: Run) -> Sides:
@@ -65,9 +64,11 @@ def information_gain(run: Run) -> Sides:
 
 
 def width_sum(run: Run) -> Sides:
-    scale = np.array(run.bounds.shape.layers[1:]) * np.maximum.accumulate(run.next_radius[:-1], axis=0)
-    right = summed_widths(run.episodes[1:, None], scale, run.information_gain[1:])
-    return run.at_visited(run.width)[1:].cumsum(axis=0), right
+    """From episode 2 on. A radius that is not Lemma 1's may fall, so b takes the largest so far."""
+    widths, radii = run.at_visited(run.width), np.roll(run.next_radius, 1, axis=0)
+    widths[0] = radii[0] = 0
+    scale = np.array(run.bounds.shape.layers[1:]) * np.maximum.accumulate(radii, axis=0)
+    return widths.cumsum(axis=0), summed_widths(run.episodes[:, None], scale, run.information_gain)
 
 
 def occupancy_difference(run: Run) -> Sides:
@@ -86,11 +87,11 @@ def projection(run: Run) -> Sides:
 def descent(run: Run) -> Sides:
     eta = run.setting.parameters.eta
     progress = -np.diff(run.divergence_from_best(np.vstack([run.iterate[:1], run.next_iterate])))
-    return eta * run.terms.reg - progress, eta**2 / 2 * (run.iterate * run.estimate**2).sum(axis=1)
+    return eta * run.terms.reg - progress, eta**2 / 2 * run.second_moment
 
 
 def second_moment(run: Run) -> Sides:
-    return (run.iterate * run.estimate**2).sum(axis=1), run.estimate.sum(axis=1)
+    return run.second_moment, run.estimate.sum(axis=1)
 
 
 def estimated_loss(run: Run) -> Sides:

@@ -79,8 +79,8 @@ class Run:
 
     @cached_property
     def difference(self) -> Array:
-        """Lemma 2: D_k = Σ_{s,a} |q_k^s(s,a) − q_k(s,a)|, with the worst P_k^s for each state."""
-        return np.asarray(np.maximum(self.upper - self.q, self.q - self.lower).sum(axis=1))
+        """D_k."""
+        return worst_difference(self.q, self.lower, self.upper)
 
     @cached_property
     def width(self) -> Array:
@@ -93,6 +93,16 @@ class Run:
     def weighted_width(self) -> Array:
         """N_m e_k(s,a), whose sum along the trajectory is Y_k."""
         return np.asarray(self.per_pair(np.array(self.bounds.states_downstream)) * self.width)
+
+    @property
+    def expected_width(self) -> Array:
+        """E[Y_k | past]."""
+        return np.asarray((self.q * self.weighted_width).sum(axis=1))
+
+    @property
+    def second_moment(self) -> Array:
+        """⟨q̂_k, ℓ̂_k²⟩."""
+        return np.asarray((self.iterate * self.estimate**2).sum(axis=1))
 
     @property
     def narrow(self) -> bool:
@@ -136,6 +146,11 @@ class Run:
     @property
     def _layer_sizes(self) -> list[int]:
         return [states * actions for states, actions in self.bounds.shape.tables]
+
+
+def worst_difference(q: Array, lower: Array, upper: Array) -> Array:
+    """Lemma 2: Σ_{s,a} |q^s(s,a) − q(s,a)|, with the worst P^s for each state. The last axis runs over the pairs."""
+    return np.asarray(np.maximum(upper - q, q - lower).sum(axis=-1))
 
 
 def regret_terms(q: Array, iterate: Array, best: Array, loss: Array, estimate: Array) -> Terms[Array]:

@@ -20,7 +20,7 @@ def difference_plots(run: Run, caption: str) -> list[Plot]:
     each_episode = [
         _series("Σ (u − q)", steps, (run.upper - run.q).sum(axis=1)[steps - 1]),
         _series("D, against the worst kernels", steps, run.difference[steps - 1]),
-        _series("its bound E[Y | past]", steps, (run.q * run.weighted_width).sum(axis=1)[steps - 1], "dashed"),
+        _series("its bound E[Y | past]", steps, run.expected_width[steps - 1], "dashed"),
     ]
     summed = [
         _series("Σ D", steps, run.difference.cumsum()[steps - 1]),

@@ -9,7 +9,7 @@ from proofs_numeric.chain.links import LINKS, SOLVER_ACCURACY, Link
 from proofs_numeric.claim import Claim, Control, Method, Origin
 from proofs_numeric.context import Context
 from proofs_numeric.outcome import Outcome, Verdict
-from proofs_numeric.verdicts import in_every_trial
+from proofs_numeric.verdicts import Comparison, in_every_trial
 from reference.algorithm import Parts
 
 CONTROL_EXAMPLES = 500  # a cap: the search stops at its first violation
@@ -37,7 +37,7 @@ def search_claim(family: str, paper: str, wrong: str, parts: Parts, broken: str)
 
 def check_by_search(links: Sequence[Link], context: Context) -> Outcome:
     """The full profile gives each link a search of its own."""
-    groups = context.pick([links], [[link] for link in links])
+    groups = context.pick([list(links)], [[link] for link in links])
     return _searched(groups, context.pick(60, 150), context.parts, context)
 
 
@@ -48,7 +48,7 @@ def check_wrong_parts(link: Link, parts: Parts, context: Context) -> Outcome:
 def _searched(groups: Sequence[Sequence[Link]], examples: int, parts: Parts, context: Context) -> Outcome:
     from proofs_numeric.chain.search import search  # Hypothesis is slow to import
 
-    comparisons = {}
+    comparisons: dict[str, Comparison] = {}
     for links in groups:
         comparisons |= search(links, examples, int(context.rng.integers(2**32)), parts).comparisons
     detail = f"Up to {examples * len(groups):,} short runs on instances that Hypothesis drew."

@@ -43,7 +43,7 @@ CLAIMS = [
         statement=r"With $\tilde{q} = \hat{q}_k \exp(-\eta\hat{\ell}_k)$, $D_F(q^*, \hat{q}_{k+1}) \le "
         r"D_F(q^*, \tilde{q})$. This is the only step that needs a convex $\Delta(\mathcal{P}_{k+1})$.",
         origin=Origin.REPAIR,
-        controls=[link_control(WITHOUT_TRUTH, "theorem1.reg_projection", trap(lanes(2), 3, wrong_parts.WRONG_KERNEL))],
+        controls=[link_control(WITHOUT_TRUTH, "theorem1.reg_projection", trap(lanes(2), 40, wrong_parts.WRONG_KERNEL))],
         rests_on=["omd.pythagorean", "lemma1.coverage"],
     ),
     link(

@@ -38,8 +38,7 @@ CLAIMS = [
         id="theorem1.learning_rate",
         title="What the paper's η optimises",
         paper="Theorem 1, line 1",
-        statement=r"$\eta = \sqrt{H \ln(HSA/\delta) / (KSA)}$ minimises $H \ln(HSA/\delta) / \eta + \eta KSA$. With "
-        r"$\gamma = \eta$, the terms of the bound that depend on $\eta$ are at most $3/2$ of that.",
+        statement=r"$\eta = \sqrt{H \ln(HSA/\delta) / (KSA)}$ minimises $H \ln(HSA/\delta) / \eta + \eta KSA$.",
         origin=Origin.RECONSTRUCTED,
         check=partial(check_on_sizes, rate_is_optimal),
         controls=[Control("an η larger by 1%", partial(check_on_sizes, partial(rate_is_optimal, mistuning=1.01)))],
@@ -48,7 +47,7 @@ CLAIMS = [
         id="theorem1.order",
         title="Theorem 1's order, for fixed B and λ",
         paper="Theorem 1, Remark 1",
-        statement=r"With the paper's $\eta$ and $\gamma$, the explicit bound is at most $\frac{3}{2}\Lambda + "
+        statement=r"With the paper's $\eta$ and $\gamma$, the four bounds add up to at most $\frac{3}{2} \sum_k D_k + "
         r"4\sqrt{HSAK \ln(HSA/\delta)} + \frac{1}{4} H \ln(1/\delta)$. With Lemma 2's order, that is the printed one.",
         origin=Origin.REPAIR,
         check=partial(check_on_sizes, theorem1_order),
