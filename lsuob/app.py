@@ -20,7 +20,11 @@ from lsuob.commands.verify import verify
 from lsuob.output import CHECK_FAILED, INTERRUPTED, NOT_UNDERSTOOD, note, print_json, printable, solver_notices
 from reference.errors import InvalidInput, LsuobError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
 app.command()(verify)
 app.command()(check)
 app.command()(convert)

@@ -39,6 +39,20 @@ GammaOption = Annotated[float | None, typer.Option("--gamma", metavar="X", help=
 RidgeOption = Annotated[float | None, typer.Option("--ridge", metavar="X", help="λ.  [default: 1]")]
 DeltaOption = Annotated[float | None, typer.Option("--delta", metavar="X", help="δ.  [default: 0.1]")]
 
+JobsOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes.  [default: one for each core]")]
+SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+LearnersOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--learner",
+        metavar="NAME",
+        help="lsuob-reps, sharper-radius, full-vector, uob-reps, o-reps or uniform. Repeat it.  [default: all]",
+    ),
+]
+RunsOption = Annotated[
+    int, typer.Option(min=1, max=10**5, metavar="N", help="Runs of each learner, with the seeds from --seed upwards.")
+]
+
 StrictOption = Annotated[bool, typer.Option("--strict", help="Ask for 1e-7, relative, in every entry.")]
 ToleranceOption = Annotated[
     float | None, typer.Option("--tolerance", metavar="X", help="Allow at least this error in every entry.")

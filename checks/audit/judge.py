@@ -129,7 +129,7 @@ class Judge:
         policy = self._iterate.policy if step.policy is None else [layer.clip(min=0) for layer in step.policy]
         for h, (s, a) in enumerate(step.trajectory.pairs):
             yours, expected = step.u[h], self._upper_bound(policy, h, s, a)
-            if step.policy is None and not self._iterate.is_known and not _within([yours], [expected], tolerance):
+            if step.policy is None and not self._iterate.is_known and not tolerance.accepts(yours, expected):
                 # u grows with each π(a|s), so the ends of their ranges enclose it.
                 least, largest = (self._upper_bound(end, h, s, a) for end in self._iterate.policy_range)
                 expected = min(max(yours, least), largest)
@@ -162,7 +162,7 @@ class Judge:
         iterate, eta, tolerance = self._iterate, self.header.parameters.eta, _normal(self._tolerances.mirror_step)
         answers = [mirror_step(iterate.log_q, estimate, eta, self._transitions).log_q]
         convex = self.header.set != "shared"
-        if (convex and iterate.is_known) or _within(flattened(yours), flattened(_exp(answers[0])), tolerance):
+        if (convex and iterate.is_known) or tolerance.accepts(flattened(yours), flattened(_exp(answers[0]))):
             return answers[0]
         if not iterate.is_known:
             answers.append(iterate.step_nearest_to(yours, estimate, eta, self._transitions))
@@ -188,10 +188,6 @@ def _divergence(log_q: LogOccupancy, log_target: LogOccupancy) -> float:
 def _normal(tolerance: Tolerance) -> Tolerance:
     """Below the least normal float, no relative accuracy can be asked for."""
     return tolerance.at_least(float_info.min)
-
-
-def _within(yours: Sequence[float] | Array, expected: Sequence[float] | Array, tolerance: Tolerance) -> bool:
-    return bool((abs(np.subtract(yours, expected)) <= tolerance.allowed(expected)).all())
 
 
 def _nearest_distributions(yours: Array, least: Array, largest: Array) -> Array:

@@ -33,9 +33,15 @@ class Resolution:
         """The mean over the episodes of max |q̂_{k+1} − q̂_k|."""
         return self._total_step / max(self._steps, 1)
 
-    def hides_gamma(self, error: float) -> bool:
-        """Whether the largest error in q̂ could be γ's absence. An error of float64 rounding's size is no error."""
-        return self.gamma_effect is not None and error > CLOSED_FORM and _MARGIN * error >= self.gamma_effect
+    def hidden_by(self, error: float) -> str | None:
+        """A fault that the largest error in q̂ could hide. An error of float64 rounding's size is no error."""
+        if error <= CLOSED_FORM:
+            return None
+        if self.gamma_effect is not None and _MARGIN * error >= self.gamma_effect:
+            return f"dropping γ from line 13 would move it by only {self.gamma_effect:.2g}"
+        if self._parameters.gamma == 0 and _MARGIN * error >= self.typical_step:
+            return f"a typical step moves it by only {self.typical_step:.2g}"
+        return None
 
     def observe(self, step: Step, judged: Judged) -> None:
         self._steps += 1

@@ -51,10 +51,9 @@ def audit_steps(header: TraceHeader, steps: Iterable[Step], tolerances: Toleranc
 def _doubt(episodes: int, error: float, resolution: Resolution) -> str | None:
     if episodes == 0:
         return "the trace holds no complete episode, so nothing was tested"
-    if resolution.hides_gamma(error):
+    if fault := resolution.hidden_by(error):
         return (
-            f"next_q is off by up to {error:.2g}, which could hide a wrong step: dropping γ from line 13 would move it "
-            f"by only {resolution.gamma_effect:.2g}. Record a run with a larger η and γ, such as 0.3, or tighten your "
-            "solver's tolerances"
+            f"next_q is off by up to {error:.2g}, which could hide a wrong step: {fault}. "
+            "Record a run with a larger η and γ, such as 0.3, or tighten your solver's tolerances"
         )
     return None

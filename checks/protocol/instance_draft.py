@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from checks.protocol.limits import LARGEST_ENTRY
+from checks.protocol.limits import require_moderate
 from checks.protocol.rounding import FILE_ROUNDING, without_rounding
 from reference.arrays import Features, Layered, Loss
 from reference.errors import InvalidInput
@@ -33,9 +33,9 @@ class InstanceDraft:
             require_tables(f"losses[{k}]", loss, shape)
         if self.stated_bound is not None:
             require_positive("B", self.stated_bound)
-        for name, arrays in (("features", self.features), ("theta", self.theta), ("B", [self.stated_bound or 0])):
-            if max(np.abs(array).max() for array in arrays) > LARGEST_ENTRY:
-                raise InvalidInput(f"{name} holds a number beyond the limit of ±{LARGEST_ENTRY:g}")
+            require_moderate("B", [np.array(self.stated_bound)])
+        require_moderate("features", self.features)
+        require_moderate("theta", self.theta)
 
     @classmethod
     def of(cls, instance: Instance) -> "InstanceDraft":

@@ -96,7 +96,7 @@ def _names(value: Any) -> list[list[str]]:
         for s, name in enumerate(layer):
             if type(name) not in (str, int):
                 raise InvalidInput(f"state_names[{h}][{s}] must be a string, not {described(name)}")
-    return [[str(name) for name in layer] for layer in layers]
+    return [[str(name).encode(errors="replace").decode() for name in layer] for layer in layers]
 
 
 def _json_fields(draft: InstanceDraft) -> dict[str, Any]:

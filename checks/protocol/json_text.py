@@ -61,7 +61,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    return str(value) if isinstance(value, PurePath) else value.tolist()
+    return str(value).encode(errors="replace").decode() if isinstance(value, PurePath) else value.tolist()
 
 
 _ENCODER = msgspec.json.Encoder(enc_hook=_plain)

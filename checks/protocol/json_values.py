@@ -20,6 +20,7 @@ from checks.protocol.json_arrays import (
     as_record,
     described,
 )
+from checks.protocol.limits import require_moderate
 from reference.arrays import Array
 from reference.ellipsoid import Ellipsoid
 from reference.errors import InvalidInput
@@ -49,6 +50,7 @@ def as_features(value: Any) -> list[Array]:
     """Features whose layers fit each other and the limits."""
     features = as_layered(value, "features", FEATURE_AXES)
     require_affordable([phi.shape for phi in features])
+    require_moderate("features", features)
     shape_of_features(features)
     return features
 

@@ -44,9 +44,8 @@ def audit(
 
 def _audit(reader: "TraceReader", tolerances: "Tolerances", advance: Callable[[int], None]) -> "Audit":
     """The audit, with the name of any known misreading that gives the same run."""
-    from checks.misreadings.naming import MOST_STEPS, misreadings_of_run
-
     from checks.audit.verdict import audit_steps
+    from checks.misreadings.naming import MOST_STEPS, misreadings_of_run
 
     first_steps: list[Step] = []
 

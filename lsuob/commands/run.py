@@ -23,7 +23,7 @@ from lsuob.options import (
     instance_path,
     load_instance,
 )
-from lsuob.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_table, say
+from lsuob.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_table, printable, say
 from reference.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -50,15 +50,12 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run Algorithm 1, and print its exact regret beside uniform play's."""
-    import numpy as np
-
     from checks.protocol.output_files import require_outputs
     from checks.protocol.trace import TraceHeader
     from lsuob.explanation import explanation
     from lsuob.recording import Recording
     from proofs_numeric.experiments.regret_plots import plot_format
-    from reference.instances.adversaries import ADVERSARIES
-    from reference.interaction import interact
+    from reference.instances.adversaries import ADVERSARIES, seeded_run
     from reference.readings import READINGS
 
     if explain is not None and explain > episodes:
@@ -73,16 +70,17 @@ def run(
     problem = load_instance(instance, losses)
     mdp = problem.mdp
     header = TraceHeader(mdp.features, set_name, choose_parameters(mdp, episodes, eta, gamma, ridge, delta))
-    adversary_rng, trajectory_rng = np.random.default_rng(seed).spawn(2)
-    opponent = choose("--adversary", adversary, ADVERSARIES)(problem, episodes, adversary_rng)
+    opponent = choose("--adversary", adversary, ADVERSARIES)
     recording = Recording(header, mdp.kernel, episodes, keep=explain)
-    recording.follow(interact(mdp.kernel, header.learner(), opponent, episodes, trajectory_rng), trace, full_trace)
+    recording.follow(seeded_run(problem, header.learner(), opponent, episodes, seed), trace, full_trace)
 
-    report = {"instance": instance, "seed": seed, "adversary": adversary} | _results(recording) | {"trace": trace}
+    report = (
+        {"instance": printable(instance), "seed": seed, "adversary": adversary} | _results(recording) | {"trace": trace}
+    )
     if recording.kept is not None:
         report["explain"] = explanation(recording.kept, header, problem.state_names)
     if plot is not None:
-        _plot(recording, f"{Path(instance).name}: {set_name} set, {adversary} losses", plot)
+        _plot(recording, f"{printable(Path(instance).name)}: {set_name} set, {adversary} losses", plot)
     if as_json:
         print_json(report)
     else:
