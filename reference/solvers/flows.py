@@ -8,6 +8,7 @@ import numpy as np
 from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.dense import assign, dot
+from reference.solvers.reachability import find_reachable
 from reference.solvers.row_sets import FEEDS_NOTHING, RowSets, horizon_of, rows_of, states_in
 from reference.solvers.tableau import Tableaus
 
@@ -26,8 +27,9 @@ class Flows(NamedTuple):
 
 
 @inner
-def new_flows(sets: RowSets, log_target: Array, alive: Array, reached: Array) -> Flows:
-    rows, states = len(alive), len(reached)
+def new_flows(sets: RowSets, log_target: Array) -> Flows:
+    rows, states = len(log_target), sets.first_state[-1]
+    alive, reached = find_reachable(sets, log_target)
     return Flows(
         log_target,
         alive,
@@ -47,7 +49,7 @@ def update_flows(flows: Flows, sets: RowSets, tableaus: Tableaus) -> float:
     """Recompute everything from the potentials and the slacks. Returns the largest |ln(out / in)|."""
     for h in range(horizon_of(sets)):
         for r in rows_of(sets, h):
-            flows.log_mass[r] = _log_mass(flows, sets, tableaus, h, r) if flows.alive[r] else -np.inf
+            flows.log_mass[r] = _log_mass(flows, sets, tableaus, h, r)
         _sum_inflows(flows, sets, tableaus, h)
     imbalance = 0.0
     for s in range(len(flows.reached) - 1):
@@ -64,6 +66,8 @@ def _log_mass(flows: Flows, sets: RowSets, tableaus: Tableaus, layer: int, row: 
     for f in range(sets.faces[row]):
         if sets.feeds[row, f] != FEEDS_NOTHING:
             probability[sets.feeds[row, f]] += tableaus.value[row, f]
+    if not flows.alive[row]:
+        return -np.inf
     ahead = dot(probability, flows.potential[sets.first_state[layer + 1] :], successors)
     return flows.log_target[row] + flows.potential[row // sets.actions] - ahead  # type: ignore[no-any-return]
 

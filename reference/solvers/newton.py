@@ -10,18 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
+from reference.solvers.barrier import Multipliers, importance
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.dense import add_multiple, assign, clear, dot, eliminate
 from reference.solvers.flows import Flows
 from reference.solvers.row_sets import FEEDS_NOTHING, RowSets, horizon_of, rows_of, states_in
 from reference.solvers.tableau import Tableaus, rebase
-
-
-class Multipliers(NamedTuple):
-    face: Array  # [r, face]
-    ball: Array  # [r]
-    room: Array  # [r]: the ball's slack, which converges to (1 − ‖w‖²) / 2
-    reach: Array  # [r]: how far the ball can move a probability, at most 1
 
 
 class Direction(NamedTuple):
@@ -34,7 +28,6 @@ class Direction(NamedTuple):
     ball: Array  # [r]
     room: Array  # [r]
     response: Array  # [r, k, column]: the row's own system, solved for each successor's potential and a constant
-    mass_response: Array  # [r, column]: likewise for its log_mass, less the change of its own state's potential
     jacobian: Array  # [s, t]: t counts from the first state of the layer before that of s
     basis_change: Array
 
@@ -50,16 +43,9 @@ def new_direction(sets: RowSets) -> Direction:
         np.zeros(rows),
         np.zeros(rows),
         np.zeros((rows, size + 1, size + successors + 2)),
-        np.zeros((rows, successors + 1)),
         np.zeros((states, 3 * successors)),
         np.zeros(size + 1),
     )
-
-
-@in_place
-def importance(flows: Flows, tableaus: Tableaus, row: int, face: int) -> float:
-    """What a slack amounts to, for its own row or for the state that it feeds, however light that state is."""
-    return tableaus.value[row, face] + flows.face_share[row, face]  # type: ignore[no-any-return]
 
 
 @in_place
@@ -108,7 +94,7 @@ def _solve_row(
 
     for f in range(faces):
         j, curvature = sets.feeds[row, f], duals.face[row, f] + drag
-        step.face[row, f] = aim = smoothing / importance(flows, tableaus, row, f)
+        step.face[row, f] = aim = smoothing / importance(flows, tableaus, duals, row, f)
         force = aim - curvature * relative[f, size] - (ahead[j] - level if j != FEEDS_NOTHING else 0.0)
         for k in range(size):
             if entry[f, k] != 0:
@@ -138,36 +124,25 @@ def _add_row_to_flows(step: Direction, sets: RowSets, tableaus: Tableaus, flows:
     size, successors, state = sets.size[row], states_in(sets, layer + 1), row // sets.actions
     here, first = sets.first_state[layer], sets.first_state[layer + 1]
     before = sets.first_state[max(layer - 1, 0)]
-    relative, response, mass = tableaus.relative[row], step.response[row], step.mass_response[row]
-    ahead = flows.potential[first:]
-    level = dot(flows.probability[row], ahead, successors)
+    relative, response = tableaus.relative[row], step.response[row]
 
-    assign(mass, -1.0, flows.probability[row], successors)
-    mass[successors] = 0
-    clear(step.basis_change, size + 1)
     for f in range(sets.faces[row]):
         j = sets.feeds[row, f]
         if j != FEEDS_NOTHING:
-            add_multiple(step.basis_change, (level - ahead[j]) * tableaus.value[row, f], relative[f], size + 1)
-            mass[successors] -= level * tableaus.value[row, f] * relative[f, size]
             share, equation = flows.face_share[row, f], step.jacobian[first + j, first - here :]
             step.potential[first + j] += share * relative[f, size]
             for k in range(size):
                 add_multiple(equation, -share * relative[f, k], response[k, size + 1 :], successors)
                 step.potential[first + j] += share * relative[f, k] * response[k, size + 1 + successors]
-    for k in range(size):
-        add_multiple(mass, step.basis_change[k], response[k, size + 1 :], successors + 1)
-    mass[successors] += step.basis_change[size]
 
+    probability = flows.probability[row]
     share = exp(flows.log_mass[row] - flows.log_out[state])
     step.jacobian[state, state - before] += share
-    add_multiple(step.jacobian[state, first - before :], share, mass, successors)
-    step.potential[state] -= share * mass[successors]
+    add_multiple(step.jacobian[state, first - before :], -share, probability, successors)
     for j in range(successors):
         share = flows.share[row, j]
         step.jacobian[first + j, state - here] -= share
-        add_multiple(step.jacobian[first + j, first - here :], -share, mass, successors)
-        step.potential[first + j] += share * mass[successors]
+        add_multiple(step.jacobian[first + j, first - here :], share, probability, successors)
 
 
 @in_place
@@ -205,8 +180,8 @@ def _substitute(
 ) -> None:
     """The changes of the row's unknowns, now that those of the potentials are known."""
     faces, size, successors = sets.faces[row], sets.size[row], states_in(sets, layer + 1)
-    ahead, mass, change = step.potential[sets.first_state[layer + 1] :], step.mass_response[row], step.basis_change
-    step.log_mass[row] = step.potential[row // sets.actions] + dot(mass, ahead, successors) + mass[successors]
+    ahead, change = step.potential[sets.first_state[layer + 1] :], step.basis_change
+    step.log_mass[row] = step.potential[row // sets.actions] - dot(flows.probability[row], ahead, successors)
     if size == 0:
         return
     for k in range(size + 1):

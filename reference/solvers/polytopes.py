@@ -17,9 +17,6 @@ from reference.solvers.shapes import NONE_EMPTY, add_box_rows, add_ellipsoid_row
 from reference.solvers.support import maximise, new_walk
 from reference.solvers.whitening import whiten
 
-PACES = [np.array([0.1, 1e9, 60, 0.02, 0.3, 0.01, 0.99, 5, 1, 0]), np.array([1, 1e9, 20000, 0.2, 1, 0.1, 0.5, 1, 1, 0])]
-STATS = []
-
 
 def ellipsoid_rows(vectors: Layered, ellipsoids: Sequence[tuple[Array, Array, float]]) -> RowSets:
     """Row (s,a) of layer h holds the distributions vectors[h][s, a] @ x, with x in (center, gram, radius)[h]."""
@@ -59,10 +56,9 @@ def project(sets: RowSets, log_target: Layered) -> tuple[list[Array], list[Array
         raise InvalidInput("q·exp(−η·loss_estimate) must be finite and not negative")
     if target.min() == -np.inf:
         sets, target = _without_dead_ends(sets, target)
-    for n, pace in enumerate(PACES):
+    for pace in projection.PACES:
         iterations, log_mass, rows, potentials = projection.solve(sets, target, pace)
-        if iterations >= 0:
-            STATS[:] = n, iterations
+        if iterations > 0:
             break
     else:
         raise SolverFailure("the projection did not converge")
@@ -94,8 +90,7 @@ def _require_members(sets: RowSets, layer: int, empty_row: int) -> None:
 
 def _without_dead_ends(sets: RowSets, target: Array) -> tuple[RowSets, Array]:
     sets = RowSets._make(field.copy() if isinstance(field, np.ndarray) else field for field in sets)
-    alive = target > -np.inf
-    avoid_dead_ends(sets, alive)
+    alive = avoid_dead_ends(sets, target)
     if not alive[: sets.actions].any():
         raise InvalidInput("every member of the confidence set puts mass on a pair where q is 0")
     return sets, np.where(alive, target, -np.inf)

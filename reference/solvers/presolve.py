@@ -21,6 +21,7 @@ class Draft(NamedTuple):
     """One row while it is being reduced, with room for one face more than it has, and the arrays to do it in."""
 
     count: Array  # the numbers of faces and of coordinates
+    fixed: Array
     feeds: Array
     offset: Array
     normal: Array
@@ -32,9 +33,10 @@ class Draft(NamedTuple):
 
 
 @inner
-def new_draft(faces: int, size: int) -> Draft:
+def new_draft(successors: int, faces: int, size: int) -> Draft:
     return Draft(
         np.zeros(2, np.int64),
+        np.zeros(successors),
         np.zeros(faces + 1, np.int64),
         np.zeros(faces + 1),
         np.zeros((faces + 1, size)),
@@ -44,6 +46,13 @@ def new_draft(faces: int, size: int) -> Draft:
         np.zeros(faces),
         new_walk(faces, size + 1),
     )
+
+
+@in_place
+def begin(draft: Draft, size: int) -> None:
+    """Start a row that has `size` coordinates, and so far no face and no fixed part."""
+    draft.count[0], draft.count[1] = 0, size
+    clear(draft.fixed, len(draft.fixed))
 
 
 @in_place
@@ -78,8 +87,8 @@ def close_face(draft: Draft, face: int) -> bool:
 
 @in_place
 def finish(draft: Draft, sets: RowSets, row: int) -> bool:
-    """Reduce the draft and store it as `row`, whose fixed part it adds to. False if the set is empty."""
-    while _absorb_constant_faces(draft, sets.fixed[row]):
+    """Reduce the draft and store it as `row`. False if the set is empty."""
+    while _absorb_constant_faces(draft):
         _drop_idle_coordinates(draft)
         depth = _find_inner_point(draft)
         if depth > 0:
@@ -91,7 +100,7 @@ def finish(draft: Draft, sets: RowSets, row: int) -> bool:
 
 
 @in_place
-def _absorb_constant_faces(draft: Draft, fixed: Array) -> bool:
+def _absorb_constant_faces(draft: Draft) -> bool:
     """Move the slack of each face that does not vary into the fixed part. False if one is negative."""
     faces, size = draft.count[0], draft.count[1]
     draft.count[0] = 0
@@ -102,7 +111,7 @@ def _absorb_constant_faces(draft: Draft, fixed: Array) -> bool:
         elif draft.offset[f] < -EMPTINESS:
             return False
         elif draft.offset[f] > dust and draft.feeds[f] != FEEDS_NOTHING:
-            fixed[draft.feeds[f]] += draft.offset[f]
+            draft.fixed[draft.feeds[f]] += draft.offset[f]
     return True
 
 
@@ -167,6 +176,7 @@ def _tightest_face(draft: Draft) -> int:
 def _store(draft: Draft, sets: RowSets, row: int) -> None:
     faces, size = draft.count[0], draft.count[1]
     sets.faces[row], sets.size[row] = faces, size
+    assign(sets.fixed[row], 1.0, draft.fixed, len(draft.fixed))
     assign(sets.inside[row], 1.0, draft.walk.point, size)
     for f in range(faces):
         sets.feeds[row, f], sets.offset[row, f], sets.scale[row, f] = draft.feeds[f], draft.offset[f], draft.scale[f]

@@ -1,110 +1,119 @@
 """The relative-entropy projection onto the flows that the rows' sets allow, by a primal-dual interior-point method."""
 
 from math import exp, log1p
+from typing import NamedTuple
 
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.compilation import compiled, in_place, inner
-from reference.solvers.dense import add_multiple, dot, norm
+from reference.solvers.barrier import Multipliers, centred_multipliers, complementarity
+from reference.solvers.compilation import compiled, in_place
+from reference.solvers.dense import add_multiple, assign
 from reference.solvers.flows import Flows, new_flows, update_flows
-from reference.solvers.newton import Direction, Multipliers, find_direction, importance, new_direction
-from reference.solvers.reachability import keep_reachable
+from reference.solvers.newton import Direction, find_direction, new_direction
 from reference.solvers.row_sets import RowSets
 from reference.solvers.tableau import Tableaus, new_tableaus
 
+# The answer stands once the last step in every log-mass, every relative flow imbalance, and the smaller of every
+# slack and its multiplier are all below this.
 ACCURACY = 1e-9
-DRAG = 1e-10
+# Relative to the potentials: far enough above their rounding to hold a row still along a tie, and below ACCURACY.
+DRAG = 1e-11
+# Below ACCURACY², since a constraint that is only just active has slack ≈ multiplier ≈ √smoothing.
+LEAST_SMOOTHING = 1e-22
+
+
+class Pace(NamedTuple):
+    """How boldly the iteration moves. It decides whether and when an answer is found, never what the answer is."""
+
+    first_smoothing: float  # as a share of the first imbalance
+    shrink: float  # what a full step leaves of the smoothing, and of a slack at least
+    least_shrink: float  # the same, near the end
+    stride: float  # the change of a log-mass over which the linearisation is always trusted
+    iterations: int
+
+
+# Each is tried if those before it fail.
+PACES = (
+    Pace(first_smoothing=0.03, shrink=0.02, least_shrink=1e-4, stride=5.0, iterations=300),
+    Pace(first_smoothing=1.0, shrink=0.1, least_shrink=0.1, stride=3.0, iterations=3_000),
+    Pace(first_smoothing=0.1, shrink=0.5, least_shrink=0.5, stride=1.0, iterations=30_000),
+)
 
 
 @compiled
-def solve(sets: RowSets, log_target: Array, P: Array) -> tuple[int, Array, Array, Array]:
-    alive = np.zeros(len(log_target), np.bool_)
-    for r in range(len(alive)):
-        alive[r] = log_target[r] > -np.inf
-    flows = new_flows(sets, log_target, alive, keep_reachable(sets, alive))
-    tableaus, step = new_tableaus(sets), new_direction(sets)
+def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, Array, Array, Array]:
+    """The number of iterations, or 0 if they did not suffice, then the log-masses, the rows and the potentials."""
+    flows, tableaus, step = new_flows(sets, log_target), new_tableaus(sets), new_direction(sets)
     imbalance = update_flows(flows, sets, tableaus)
-    smoothing = min(max(P[0] * imbalance, 1e-6), P[1])
-    duals = _centred_multipliers(sets, tableaus, flows, smoothing)
-    length = 0.0
-    for iteration in range(int(P[2])):
-        gap, ambiguity = _complementarity(sets, tableaus, duals, flows)
-        spread = 1.0
-        for potential in flows.potential:
-            spread = max(spread, abs(potential))
-        shrink = max(P[3], (1 - length) ** 2) if iteration else P[4]
-        smoothing = max(shrink * gap, min(smoothing, P[5] * imbalance), 1e-22)
-        find_direction(step, sets, tableaus, duals, flows, smoothing, DRAG * spread)
-        change, boundary = 0.0, 0.0
-        for r in range(len(alive)):
-            if alive[r]:
-                change = np.maximum(change, abs(step.log_mass[r]))
-                boundary = max(boundary, _steepest_fall(step, sets, r))
-        length = min(1.0, P[6] / max(boundary, 1e-300), P[7] / max(change, 1e-300))
-        common = min(1.0, P[7] / max(change, 1e-300), max(length, P[8] * length))
-        add_multiple(flows.potential, common, step.potential, len(flows.potential))
-        for r in range(len(alive)):
-            if alive[r] and sets.size[r] > 0:
-                _move_row(
-                    step, sets, tableaus, duals, r, min(common, P[6] / max(_steepest_fall(step, sets, r), 1e-300))
-                )
-        length = common
-        imbalance = update_flows(flows, sets, tableaus)
-        if P[9]:
-            print(
-                iteration, "tau", smoothing, "gap", gap, "amb", ambiguity, "dx", change, "len", length, "imb", imbalance
-            )
-        if not imbalance < np.inf:
+    smoothing = pace.first_smoothing * max(imbalance, ACCURACY**0.5)
+    duals = centred_multipliers(sets, tableaus, flows, smoothing)
+    _, undecided = complementarity(sets, tableaus, duals, flows)
+    stride, previous = pace.stride, np.zeros(len(log_target))
+
+    for iteration in range(1, pace.iterations + 1):
+        find_direction(step, sets, tableaus, duals, flows, smoothing, DRAG * max(1.0, _largest(flows.potential)))
+        change = _largest(step.log_mass)
+        length, shrink = stride / max(change, stride), min(pace.shrink, max(pace.least_shrink, undecided))
+        shortest = _move(step, sets, tableaus, duals, flows, length, 1 - shrink / 2)
+
+        assign(previous, 1.0, flows.log_mass, len(previous))
+        hoped_for, imbalance = (1 - 0.75 * length) * imbalance, update_flows(flows, sets, tableaus)
+        gap, undecided = complementarity(sets, tableaus, duals, flows)
+        if not imbalance + gap + change < np.inf:
             break
-        if change < ACCURACY and ambiguity < ACCURACY and imbalance < ACCURACY and length > 0.5:
-            return iteration + 1, flows.log_mass, flows.probability, flows.potential
-    return -1, flows.log_mass, flows.probability, flows.potential
+        if shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, previous)) < ACCURACY:
+            return iteration, flows.log_mass, flows.probability, flows.potential
 
-
-@inner
-def _centred_multipliers(sets: RowSets, tableaus: Tableaus, flows: Flows, smoothing: float) -> Multipliers:
-    rows = len(sets.faces)
-    duals = Multipliers(np.zeros(sets.offset.shape), np.zeros(rows), np.zeros(rows), np.zeros(rows))
-    for r in range(rows):
-        for f in range(sets.faces[r]):
-            duals.face[r, f] = smoothing / importance(flows, tableaus, r, f)
-            duals.reach[r] = min(1.0, max(duals.reach[r], norm(sets.normal[r, f], sets.size[r])))
-        duals.room[r] = (1 - dot(sets.inside[r], sets.inside[r], sets.size[r])) / 2
-        duals.ball[r] = smoothing * duals.reach[r] / duals.room[r]
-    return duals
+        stride = max(pace.stride, min(change, 2 * stride if imbalance < hoped_for else stride / 4))
+        # Smoothing that ran ahead of the flows would pin rows to the wrong faces. The square lets go of mere rounding.
+        restraint = pace.shrink * min(imbalance / 2, (imbalance / pace.shrink) ** 2)
+        wanted = max(min(pace.shrink, max(pace.least_shrink, undecided)), (1 - length) ** 2) * gap
+        smoothing = max(min(smoothing, max(wanted, restraint)), LEAST_SMOOTHING)
+    return 0, flows.log_mass, flows.probability, flows.potential
 
 
 @in_place
-def _complementarity(sets: RowSets, tableaus: Tableaus, duals: Multipliers, flows: Flows) -> tuple[float, float]:
-    total, count, ambiguity = 0.0, 0, 0.0
+def _move(
+    step: Direction, sets: RowSets, tableaus: Tableaus, duals: Multipliers, flows: Flows, length: float, most: float
+) -> float:
+    """Take the step, cut short row by row so that no slack or multiplier loses more than the share `most` of itself.
+
+    Returns the shortest length that anything was cut to.
+    """
+    add_multiple(flows.potential, length, step.potential, len(flows.potential))
+    steepest = most / length
     for r in range(len(sets.faces)):
         if flows.alive[r] and sets.size[r] > 0:
-            for f in range(sets.faces[r]):
-                slack = importance(flows, tableaus, r, f)
-                total += slack * duals.face[r, f]
-                ambiguity = max(ambiguity, min(slack, duals.face[r, f]))
-            total += duals.room[r] * duals.ball[r] / duals.reach[r]
-            ambiguity = max(ambiguity, min(duals.room[r], duals.ball[r] / duals.reach[r]))
-            count += sets.faces[r] + 1
-    return total / max(count, 1), ambiguity
+            faces, fall = sets.faces[r], max(most / length, -step.room[r])
+            for f in range(faces):
+                fall = max(fall, -step.quantity[r, f])
+            own = most / fall
+            for f in range(faces):
+                tableaus.log_magnitude[r, f] += log1p(own * step.quantity[r, f])
+                tableaus.value[r, f] = exp(tableaus.log_magnitude[r, f])
+                duals.face[r, f] *= 1 + max(own * step.face[r, f], -most)
+                steepest = max(steepest, -step.face[r, f])
+            add_multiple(tableaus.value[r, faces:], own, step.quantity[r, faces:], sets.size[r])
+            duals.room[r] *= 1 + own * step.room[r]
+            duals.ball[r] *= 1 + max(own * step.ball[r], -most)
+            steepest = max(steepest, fall, -step.ball[r])
+    return most / steepest
 
 
 @in_place
-def _steepest_fall(step: Direction, sets: RowSets, row: int) -> float:
-    fall = max(-step.ball[row], -step.room[row])
-    for f in range(sets.faces[row]):
-        fall = max(fall, -step.quantity[row, f], -step.face[row, f])
-    return fall  # type: ignore[no-any-return]
+def _largest(values: Array) -> float:
+    """The largest magnitude, or NaN if there is one."""
+    largest = 0.0
+    for value in values:
+        largest = np.maximum(largest, abs(value))
+    return largest
 
 
 @in_place
-def _move_row(step: Direction, sets: RowSets, tableaus: Tableaus, duals: Multipliers, row: int, length: float) -> None:
-    faces = sets.faces[row]
-    for f in range(faces):
-        tableaus.log_magnitude[row, f] += log1p(length * step.quantity[row, f])
-        tableaus.value[row, f] = exp(tableaus.log_magnitude[row, f])
-        duals.face[row, f] *= 1 + length * step.face[row, f]
-    add_multiple(tableaus.value[row, faces:], length, step.quantity[row, faces:], sets.size[row])
-    duals.ball[row] *= 1 + length * step.ball[row]
-    duals.room[row] *= 1 + length * step.room[row]
+def _largest_change(flows: Flows, previous: Array) -> float:
+    largest = 0.0
+    for r in range(len(previous)):
+        if flows.alive[r]:
+            largest = max(largest, abs(flows.log_mass[r] - previous[r]))
+    return largest

@@ -6,8 +6,8 @@ import numpy as np
 
 from reference.arrays import Array
 from reference.solvers.compilation import compiled, in_place
-from reference.solvers.dense import add_multiple, clear, dot, norm
-from reference.solvers.presolve import Draft, add_face, close_face, finish, new_draft
+from reference.solvers.dense import add_multiple, assign, clear, dot, norm
+from reference.solvers.presolve import Draft, add_face, begin, close_face, finish, new_draft
 from reference.solvers.row_sets import FEEDS_NOTHING, RowSets
 from reference.solvers.tolerances import EMPTINESS
 from reference.solvers.whitening import whiten
@@ -25,9 +25,9 @@ def add_ellipsoid_rows(sets: RowSets, layer: int, vectors: Array, center: Array,
         _copy_with_sum(vectors[r], extended[r * (successors + 1) :])
     axes = whiten(extended, gram)
 
-    draft = new_draft(successors, size)
+    draft = new_draft(successors, successors, size)
     for r in range(rows):
-        draft.count[0], draft.count[1] = 0, size
+        begin(draft, size)
         for j in range(successors + 1):
             i, is_sum = r * (successors + 1) + j, j == successors
             scale = radius * norm(axes[i], size)
@@ -44,29 +44,27 @@ def add_ellipsoid_rows(sets: RowSets, layer: int, vectors: Array, center: Array,
 def add_box_rows(sets: RowSets, layer: int, lower: Array, upper: Array) -> int:
     """Row r holds the distributions between lower[r] and upper[r]. Returns the first empty row, if any."""
     rows, successors = lower.shape
-    draft, axis = new_draft(2 * successors, successors), np.zeros(successors)
+    draft = new_draft(successors, 2 * successors, successors)
+    axis, widths = np.zeros(successors), np.zeros(successors)
     for r in range(rows):
-        row = sets.first_state[layer] * sets.actions + r
         spare, size = 1.0, 0
         for j in range(successors):
-            sets.fixed[row, j] = lower[r, j]
             spare -= lower[r, j]
             size += upper[r, j] > lower[r, j]
-        draft.count[0], draft.count[1] = 0, size
-        # The box is drawn as a cube that lies well within the ball, so the ball never binds.
-        stretch, total, k = sqrt(size), -spare, 0
-        widths = np.zeros(successors)
+        begin(draft, size)
+        assign(draft.fixed, 1.0, lower[r], successors)
+        # The box is drawn as a cube of half the ball's diameter, so that the ball never binds.
+        stretch, excess, k = sqrt(size), -spare, 0
         for j in range(successors):
             if upper[r, j] > lower[r, j]:
-                widths[k] = width = min(upper[r, j] - lower[r, j], max(spare, 0.0))
                 clear(axis, size)
-                axis[k] = width
+                axis[k] = widths[k] = width = min(upper[r, j] - lower[r, j], max(spare, 0.0))
                 add_face(draft, j, width / 2, stretch, axis, width)
                 if width < spare:
                     add_face(draft, FEEDS_NOTHING, width / 2, -stretch, axis, width)
-                total, k = total + width / 2, k + 1
-        add_face(draft, FEEDS_NOTHING, total, stretch, widths, 1.0)
-        if not _finish_on_simplex(draft, sets, row):
+                excess, k = excess + width / 2, k + 1
+        add_face(draft, FEEDS_NOTHING, excess, stretch, widths, 1.0)
+        if not _finish_on_simplex(draft, sets, sets.first_state[layer] * sets.actions + r):
             return r
     return NONE_EMPTY
 
