@@ -30,6 +30,9 @@ class Tolerance:
         size = np.abs(expected)
         return np.asarray(np.maximum(np.where(size == 0, ZERO, self.relative * size), self.absolute))
 
+    def accepts(self, yours: ArrayLike, expected: ArrayLike) -> bool:
+        return bool((abs(np.subtract(yours, expected)) <= self.allowed(expected)).all())
+
     def at_least(self, bound: float) -> "Tolerance":
         return Tolerance(max(self.relative, bound), max(self.absolute, bound))
 
