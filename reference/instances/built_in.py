@@ -5,6 +5,8 @@ from math import sqrt
 
 import numpy as np
 
+from reference.instances.bowtie import bowtie
+from reference.instances.hard_family import hard_instance
 from reference.instances.importers.tables import from_mixture, losses_from_rewards
 from reference.instances.instance import Instance
 from reference.linear_mixture import LinearMixtureMDP
@@ -60,4 +62,10 @@ def frozenlake(horizon: int = 8) -> Instance:
     return from_mixture(bases, "s a s' i", np.full(3, 1 / 3), horizon=horizon, losses=losses)
 
 
-BUILT_IN: dict[str, Callable[[], Instance]] = {"tiny": tiny, "riverswim": riverswim, "frozenlake": frozenlake}
+BUILT_IN: dict[str, Callable[[], Instance]] = {
+    "tiny": tiny,
+    "riverswim": riverswim,
+    "frozenlake": frozenlake,
+    "bowtie": bowtie,
+    "hard": hard_instance,
+}
