@@ -1,8 +1,10 @@
 """An implementation's own q̂_k, as far as its trace tells. Of a tiny entry, it tells only that it is tiny."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from reference.arrays import Array, Layered, LogOccupancy, Loss, Occupancy, Poli
 from reference.mirror_descent import mirror_step
 from reference.occupancy import induced_policy_from_log
 from reference.transition_set import TransitionSet
+
+Entries: TypeAlias = Layered | Sequence[float]  # an array or a number for each layer
 
 _MOST_PROJECTIONS = 300  # for one fit. Fits that succeed take a few dozen
 _CLOSE_FIT = 1e-9  # in q: far below any tolerance that leaves entries unknown
@@ -38,7 +42,7 @@ class Iterate:
 
     @cached_property
     def is_known(self) -> bool:
-        return not any(layer.any() for layer in self.unknown)
+        return not flattened(self.unknown).any()
 
     @cached_property
     def policy(self) -> Policy:
@@ -79,17 +83,24 @@ class Iterate:
 
         if not free.any():
             return step(log_q[free])
-        options = {"maxfun": _MOST_PROJECTIONS, "gtol": _CLOSE_FIT, "ftol": 0.0}
         bounds = Bounds(-np.inf, log(self.tiny))
-        return step(minimize(misfit, log_q[free], jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
+        fit = minimize(
+            misfit,
+            log_q[free],
+            jac=True,
+            bounds=bounds,
+            options={"maxfun": _MOST_PROJECTIONS, "gtol": _CLOSE_FIT, "ftol": 0.0},
+            method="L-BFGS-B",
+        )
+        return step(fit.x)
 
     def _layered(self, entries: Vector) -> list[Array]:
         parts = np.split(entries, np.cumsum([layer.size for layer in self.log_q])[:-1])
         return [part.reshape(layer.shape) for part, layer in zip(parts, self.log_q, strict=True)]
 
 
-def flattened(layers: Layered) -> Vector:
-    return np.concatenate([layer.ravel() for layer in layers])
+def flattened(layers: Entries) -> Vector:
+    return np.concatenate(layers, axis=None)
 
 
 def _share(part: Array, whole: Array) -> Array:

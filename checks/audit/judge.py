@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from sys import float_info
 
 import numpy as np
 
-from checks.audit.iterate import Iterate, flattened
-from checks.failures import CENTER, GRAM, NEXT_Q, POLICY, RADIUS, UPPER_BOUND, Failure, Findings, Quantity
+from checks.audit.iterate import Entries, Iterate, flattened
+from checks.failures import CENTER, GRAM, NEXT_Q, PAIR_AXES, POLICY, RADIUS, UPPER_BOUND, Failure, Findings, Quantity
 from checks.protocol.trace import Step, TraceHeader
 from checks.tolerances import UNKNOWN_TINY, Tolerance, Tolerances
-from reference.arrays import Array, Layered, LogOccupancy, Loss, Occupancy, Policy
+from reference.arrays import Array, LogOccupancy, Loss, Occupancy, Policy
 from reference.ellipsoid import Ellipsoid
 from reference.errors import EmptyConfidenceSet
 from reference.loss_estimator import estimate_loss
@@ -49,15 +50,12 @@ class Judge:
         self._iterate = Iterate.exact(start.log_q, self._tiny)
 
     def step(self, step: Step) -> Judged | None:
-        """Judge the next episode in the order of Algorithm 1's lines, up to the first value that is wrong."""
+        """Judge the next episode, up to the first value that is wrong. Each is judged before those that use it."""
         self.episode += 1
         if not (self._policy_passes(step) and self._imaginary_passes(step)):
             return None
         ellipsoids = self._regress(step)
-        if not self._regression_passes(step, ellipsoids):
-            return None
-        u = self._upper_bounds(step)
-        if u is None or not self._radii_pass(step, ellipsoids):
+        if not self._ellipsoids_pass(step, ellipsoids) or (u := self._checked_bounds(step)) is None:
             return None
         log_q = self._iterate.log_q
         try:
@@ -71,8 +69,22 @@ class Judge:
     def _place(self, **axes: int) -> dict[str, int]:
         return {"episode": self.episode, **axes}
 
-    def _compare(self, quantity: Quantity, yours: Layered, expected: Layered, tolerance: Tolerance) -> bool:
-        return self.findings.compare_layers(quantity, yours, expected, _normal(tolerance), place=self._place())
+    def _compare(
+        self,
+        quantity: Quantity,
+        yours: Entries,
+        expected: Entries,
+        tolerance: Tolerance,
+        axes: Sequence[str] = PAIR_AXES,
+    ) -> bool:
+        """All layers at once, which costs a third. Only a failure is looked for layer by layer."""
+        tolerance, given, true = _normal(tolerance), flattened(yours), flattened(expected)
+        error, errors = float(abs(given - true).max()), self.findings.errors
+        errors[quantity.name] = max(errors.get(quantity.name, 0.0), error)
+        if error <= tolerance.absolute or tolerance.accepts(given, true):
+            return True
+        layers = list(map(np.asarray, yours)), list(map(np.asarray, expected))
+        return self.findings.compare_layers(quantity, *layers, tolerance, axes, self._place())
 
     def _policy_passes(self, step: Step) -> bool:
         """Line 16 of the episode before, which gave π_k."""
@@ -106,41 +118,39 @@ class Judge:
             )
         return [self._learner.ellipsoid(r.estimate(), r.gram) for r in self._regressions]
 
-    def _regression_passes(self, step: Step, expected: Sequence[Ellipsoid]) -> bool:
-        """Lines 8 to 10, if the trace has the ellipsoids."""
-        compare, tolerance = self.findings.compare, self._tolerances.signed_sum
-        return all(
-            compare(GRAM, yours.gram, expected[h].gram, tolerance, ("row", "column"), self._place(layer=h))
-            and compare(CENTER, yours.center, expected[h].center, tolerance, ("coordinate",), self._place(layer=h))
-            for h, yours in enumerate(step.ellipsoids or ())
-        )
+    def _ellipsoids_pass(self, step: Step, expected: Sequence[Ellipsoid]) -> bool:
+        """Lines 8, 10 and 14, if the trace has the ellipsoids."""
+        if step.ellipsoids is None:
+            return True
+        for quantity, tolerance, axes in (
+            (GRAM, self._tolerances.signed_sum, ("row", "column")),
+            (CENTER, self._tolerances.signed_sum, ("coordinate",)),
+            (RADIUS, self._tolerances.closed_form, ()),
+        ):
+            yours, true = ([getattr(c, quantity.name) for c in layers] for layers in (step.ellipsoids, expected))
+            if not self._compare(quantity, yours, true, tolerance, axes):
+                return False
+        return True
 
-    def _radii_pass(self, step: Step, expected: Sequence[Ellipsoid]) -> bool:
-        """Line 14, if the trace has the ellipsoids."""
-        tolerance = self._tolerances.closed_form
-        return all(
-            self.findings.compare(RADIUS, yours.radius, expected[h].radius, tolerance, place=self._place(layer=h))
-            for h, yours in enumerate(step.ellipsoids or ())
-        )
-
-    def _upper_bounds(self, step: Step) -> list[float] | None:
+    def _checked_bounds(self, step: Step) -> list[float] | None:
         """Line 12. Returns the u to go on with, which is the implementation's own wherever that is positive."""
-        tolerance, bounds = _normal(self._tolerances.upper_bound), []
-        policy = self._iterate.policy if step.policy is None else [layer.clip(min=0) for layer in step.policy]
-        for h, (s, a) in enumerate(step.trajectory.pairs):
-            yours, expected = step.u[h], self._upper_bound(policy, h, s, a)
-            if step.policy is None and not self._iterate.is_known and not tolerance.accepts(yours, expected):
-                # u grows with each π(a|s), so the ends of their ranges enclose it.
-                least, largest = (self._upper_bound(end, h, s, a) for end in self._iterate.policy_range)
-                expected = min(max(yours, least), largest)
-            place = self._place(layer=h, state=s, action=a)
-            if not self.findings.compare(UPPER_BOUND, yours, expected, tolerance, place=place):
-                return None
-            bounds.append(yours if yours > 0 else max(expected, float_info.min))
-        return bounds
+        tolerance, iterate = self._tolerances.upper_bound, self._iterate
+        policy = iterate.policy if step.policy is None else [np.maximum(layer, 0) for layer in step.policy]
+        expected = self._bounds(policy, step)
+        if step.policy is None and not iterate.is_known and not tolerance.accepts(step.u, expected):
+            # u grows with each π(a|s), so the ends of their ranges enclose it.
+            least, largest = (self._bounds(end, step) for end in iterate.policy_range)
+            expected = np.clip(step.u, least, largest).tolist()
+        if self._compare(UPPER_BOUND, step.u, expected, tolerance, ()):
+            return [u if u > 0 else max(true, float_info.min) for u, true in zip(step.u, expected, strict=True)]
+        failure = self.findings.failures.pop()
+        pair = zip(PAIR_AXES, step.trajectory.pairs[failure.place["layer"]], strict=True)
+        self.findings.failures.append(replace(failure, place={**failure.place, **dict(pair)}))
+        return None
 
-    def _upper_bound(self, policy: Policy, layer: int, state: int, action: int) -> float:
-        return float(upper_occupancy_bound(policy, layer, state, action, self._transitions))
+    def _bounds(self, policy: Policy, step: Step) -> list[float]:
+        visited = enumerate(step.trajectory.pairs)
+        return [float(upper_occupancy_bound(policy, h, s, a, self._transitions)) for h, (s, a) in visited]
 
     def _mirror_step(self, step: Step, u: Sequence[float]) -> Occupancy | None:
         """Lines 13 and 15. Returns the reference's q̂_{k+1}, and takes the implementation's as the next iterate."""
@@ -185,6 +195,7 @@ def _divergence(log_q: LogOccupancy, log_target: LogOccupancy) -> float:
     return float(np.exp(log_p[held]) @ (log_p[held] - target[held]))
 
 
+@cache
 def _normal(tolerance: Tolerance) -> Tolerance:
     """Below the least normal float, no relative accuracy can be asked for."""
     return tolerance.at_least(float_info.min)
