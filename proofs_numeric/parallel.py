@@ -73,7 +73,7 @@ class _Cores(Pool):
             for result in results:  # noqa: UP028 (`yield from` would close `results` before its warning is silenced)
                 yield result
         except joblib.externals.loky.BrokenProcessPool as error:
-            raise WorkersLost(f"a worker process died, perhaps for lack of memory: {error}") from error
+            raise WorkersLost(f"a worker process failed. {error}") from error
         finally:
             with warnings.catch_warnings(action="ignore"):  # joblib warns that tasks are cancelled
                 results.close()

@@ -1,6 +1,7 @@
 """Draws the plots that checks and experiments describe."""
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from proofs_numeric.outcome import Plot
 
@@ -23,6 +24,10 @@ def draw(plot: Plot) -> Figure:
         axes.set_xscale("log")
     if plot.log_y:
         axes.set_yscale("log", nonpositive="mask")
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_scale() == "log":  # the usual labels are TeX, which is switched off where a title may hold a $
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(LogFormatter())
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")

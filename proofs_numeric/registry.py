@@ -24,21 +24,14 @@ FAMILIES = {
 
 
 def registered(families: Iterable[str] = FAMILIES) -> list[Claim]:
-    claims = []
-    for family in families:  # TEMPORARY while families are being written
-        try:
-            claims += getattr(import_module(f"proofs_numeric.{family}"), "CLAIMS", [])
-        except ImportError as error:
-            print(f"the family {family} cannot be imported yet: {error}", file=__import__("sys").stderr)
-    return claims
+    return [claim for family in families for claim in import_module(f"proofs_numeric.{family}").CLAIMS]
 
 
 def selected(claims: Sequence[Claim], text: str) -> list[Claim]:
     """The claim whose id is `text` or, if there is none, those whose id contains it."""
     text = text.lower()
-    found = [claim for claim in claims if text == claim.id.lower()] or [
-        claim for claim in claims if text in claim.id.lower()
-    ]
+    containing = [claim for claim in claims if text in claim.id.lower()]
+    found = [claim for claim in containing if text == claim.id.lower()] or containing
     if not found:
         raise InvalidInput(f"no claim's id contains {text!r}; the ids begin with {', '.join(FAMILIES)}")
     return found

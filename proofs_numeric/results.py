@@ -83,6 +83,7 @@ class Verification:
             f"Verdicts: {verdicts}{f' ({expected} as expected)' if expected else ''}.",
             f"Controls refuted: {caught} of {controls}.",
             f"PARTIAL: {len(self.unfinished)} more did not finish." if self.partial else "",
+            f"Cause: {self.stopped_by}" if isinstance(self.stopped_by, Exception) else "",
             f"FAILED: {failed} of {len(self.results)} claims." if failed else "",
         ]
         return " ".join(filter(None, sentences))

@@ -6,20 +6,20 @@ from typing import Annotated, Any
 
 import typer
 
-from lsuob.options import JsonOption, SeedOption, choose, instance_path, load_instance
-from lsuob.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_table, progress, say
+from lsuob.options import JobsOption, JsonOption, SchedulerOption, SeedOption, choose, instance_path, load_instance
+from lsuob.output import CHECK_FAILED, INTERRUPTED, print_json, print_table, progress, say
 
 
 def verify(
     text: Annotated[str, typer.Option("-k", metavar="TEXT", help="Only the claims whose id contains TEXT.")] = "",
     profile: Annotated[str, typer.Option(metavar="NAME", help="quick, or full for more and longer runs.")] = "quick",
     seed: SeedOption = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes.  [default: one a core]")] = None,
+    jobs: JobsOption = None,
     instance: Annotated[
         str | None, typer.Option(metavar="FILE", help="Check on this instance, or a built-in one, not on random ones.")
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write index.html and report.json there.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check the paper's claims, and the controls that show that each check can fail."""
@@ -40,9 +40,6 @@ def verify(
     with progress("Checking claims", len(plan.tasks)) as advance:
         verification = plan.carry_out(jobs, scheduler, advance)
 
-    interrupted = isinstance(verification.stopped_by, KeyboardInterrupt)
-    if verification.stopped_by is not None:
-        note(f"lsuob: {'interrupted' if interrupted else verification.stopped_by}")
     page = None if report is None else write_report(verification, report, instance)
     record = verification_record(verification, instance)
     if as_json:
@@ -52,7 +49,7 @@ def verify(
         if page is not None:
             say(f"Report: {page}")
     if not verification.passed:
-        raise typer.Exit(INTERRUPTED if interrupted else CHECK_FAILED)
+        raise typer.Exit(INTERRUPTED if isinstance(verification.stopped_by, KeyboardInterrupt) else CHECK_FAILED)
 
 
 def _print_record(record: Mapping[str, Any], explain_all: bool) -> None:

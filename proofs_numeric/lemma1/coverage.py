@@ -55,15 +55,14 @@ def varied_trials(context: Context, run: int, parts: Parts | None = None) -> lis
 
 def judged(ratios: list[float], detail: str) -> Outcome:
     outcome = failure_rate(sum(ratio > 1 for ratio in ratios), len(ratios), DEFAULT_DELTA, detail)
-    return replace(outcome, tightness=max((ratio for ratio in ratios if ratio < inf), default=None))
+    return replace(outcome, figures={**outcome.figures, "largest distance / β": max(ratios)})
 
 
 def coverage(context: Context, simulation: Simulation[list[float]], plotted: bool = False) -> Outcome:
     ratios = [ratio for run in context.runs(simulation) for ratio in run]
     detail = (
         f"Runs of up to {context.pick(*EPISODES)} episodes on {context.subject}, with δ = {DEFAULT_DELTA} and λ from "
-        "1e-4 to 10, under uniform play, Algorithm 1, and a policy that steers to the largest error. "
-        "The tightness is the largest distance over β."
+        "1e-4 to 10, under uniform play, Algorithm 1, and a policy that steers to the largest error."
     )
     return replace(judged(ratios, detail), plots=[coverage_by_scale(ratios)] if plotted else [])
 

@@ -14,6 +14,7 @@ from proofs_numeric.lemma1.players import Trial
 from proofs_numeric.outcome import Outcome, Verdict
 from proofs_numeric.verdicts import Comparison, at_most, equal, in_every_trial
 from reference.algorithm import PAPER, Parts
+from reference.rowwise_sets import all_kernels
 from reference.variants.estimator import regress_on_every_state
 
 # The normal equations lose as many digits as M's condition number has, which is up to K/λ = 1e6 here.
@@ -21,7 +22,9 @@ NORMAL_EQUATIONS = 1e-8
 
 
 def learner_trials(context: Context, parts: Parts | None) -> Iterator[Trial]:
+    """Algorithm 1 itself. Its set stays 𝒫_1, so that a wrong regression cannot end the run by emptying the set."""
     count, episodes = context.pick((5, 12), (40, 60))
+    parts = replace(parts or context.parts, transition_set=lambda features, ellipsoids: all_kernels(features))
     return (replace(Trial.varied(context, index, episodes, parts), behaviour="Algorithm 1") for index in range(count))
 
 
@@ -73,7 +76,7 @@ CLAIMS = [
         paper="Section 4.1, lines 1, 2, 4, 8, 9, 10 and 11",
         statement=r"With $\phi_i$ the feature of episode $i$'s imaginary state, and $y_i$ the indicator that this "
         r"state came true, the learner holds $M_{k,h} = \lambda I + \sum_i \phi_i \phi_i^\top$ and "
-        r"$$\theta_{k,h} = \arg\min_\theta \sum_{i=1}^k (\langle \phi_i, \theta \rangle - y_i)^2 "
+        r"$$\theta_{k,h} = \operatorname{argmin}_\theta \sum_{i=1}^k (\langle \phi_i, \theta \rangle - y_i)^2 "
         r"+ \lambda \|\theta\|_2^2.$$",
         origin=Origin.PRINTED,
         method=Method.RANDOMIZED,

@@ -33,7 +33,7 @@ def normalised_by_layer(q: Occupancy) -> Policy:
 
 def round_trip(context: Context, policy_of: Callable[[Occupancy], Policy] = induced_policy) -> Outcome:
     found, unreached = [], 0
-    for index, mdp in enumerate(context.mdps(context.pick(100, 3000))):
+    for index, mdp in enumerate(context.mdps(context.pick(300, 3000))):
         q = occupancy_measure(mdp.kernel, sparse_policy(mdp.shape, context.rng))
         unreached += sum(int((layer.sum(axis=1) == 0).sum()) for layer in q)
         residuals = np.hstack([*mass_residuals(q), *flow_residuals(q, mdp.kernel)])
@@ -102,7 +102,7 @@ CLAIMS = [
         title="The best policy in hindsight",
         paper="Section 3",
         statement=r"Backward induction on $\sum_k \ell_k$ gives a policy with $V^*(s) \le Q^*(s,a)$ everywhere, hence "
-        r"$$\pi^* \in \arg\min_{\pi \in \Pi} \sum_{k=1}^K \ell_k(\pi).$$",
+        r"$$\pi^* \in \operatorname{argmin}_{\pi \in \Pi} \sum_{k=1}^K \ell_k(\pi).$$",
         origin=Origin.RECONSTRUCTED,
         method=Method.RANDOMIZED,
         expected=Verdict.HOLDS,

@@ -10,8 +10,8 @@ from proofs_numeric.claim import Claim
 from proofs_numeric.registry import proof_graph
 
 # In pixels.
-NODE_WIDTH, NODE_HEIGHT = 128, 20
-COLUMN, ROW = 150, 26
+NODE_WIDTH, NODE_HEIGHT = 136, 22
+COLUMN, ROW = 156, 28
 LANE_TITLE, MARGIN = 24, 8
 
 
@@ -41,14 +41,16 @@ class Layout:
 def layout(claims: Sequence[Claim]) -> Layout:
     graph = proof_graph(claims).subgraph(claim.id for claim in claims)
     depth = {node: column for column, nodes in enumerate(nx.topological_generations(graph)) for node in nodes}
+    columns = max(depth.values(), default=0) + 1
     lanes, corners, top = [], {}, 0
     for family in dict.fromkeys(claim.family for claim in claims):
         filled: Counter[int] = Counter()
         for claim in claims:
             if claim.family == family:
-                column = depth[claim.id]
+                # A claim without any line, such as an erratum, takes whatever room its lane has.
+                column = depth[claim.id] if graph.degree[claim.id] else min(range(columns), key=filled.__getitem__)
                 corners[claim.id] = (MARGIN + column * COLUMN, top + LANE_TITLE + filled[column] * ROW)
                 filled[column] += 1
         lanes.append(Lane(family, top, LANE_TITLE + max(filled.values()) * ROW))
         top += lanes[-1].height + MARGIN // 2
-    return Layout(lanes, corners, 2 * MARGIN + max(depth.values(), default=0) * COLUMN + NODE_WIDTH, top)
+    return Layout(lanes, corners, 2 * MARGIN + (columns - 1) * COLUMN + NODE_WIDTH, top)
