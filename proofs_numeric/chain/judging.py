@@ -1,14 +1,14 @@
 """Verdicts on links and events. A control goes through the same judge as its claim, on a setting made for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from typing import Any
 
 from proofs_numeric.chain.events import Event, widths_concentrate
 from proofs_numeric.chain.links import LINKS, SOLVER_ACCURACY, Link
 from proofs_numeric.chain.measurement import measure
-from proofs_numeric.chain.run import Setting
+from proofs_numeric.chain.run import Run, Setting
 from proofs_numeric.chain.simulations import (
     LONG_RUNS,
     TRIALS,
@@ -19,7 +19,7 @@ from proofs_numeric.chain.simulations import (
     summarise,
     trial,
 )
-from proofs_numeric.claim import Claim, Control, Method, Origin
+from proofs_numeric.claim import Check, Claim, Control, Method, Origin
 from proofs_numeric.context import Context
 from proofs_numeric.outcome import Outcome, Verdict
 from proofs_numeric.verdicts import failure_rate, in_every_trial
@@ -30,7 +30,7 @@ from reference.parameters import DEFAULT_DELTA, Parameters
 CONVEX_SETS = "rectangular, interval"
 SURE = 1e-6  # a δ at which a control is not let through because an event that its link assumes has failed
 RARE = 0.01  # a δ that few trials can tell from a failure in every other run
-CONTROL_TRIALS = 50
+CONTROL_TRIALS = 60  # at δ = RARE, 10 failures refute. Each control fails in at least half of its runs.
 
 
 def trap(
@@ -47,7 +47,7 @@ def link_claim(name: str, **fields: Any) -> Claim:
         origin=Origin.RECONSTRUCTED,
         method=Method.RANDOMIZED,
         expected=Verdict.HOLDS,
-        check=partial(check_link, name),
+        check=_shown_as(LINKS[name].sides, partial(check_link, name)),
         set=CONVEX_SETS,
         uses=[VARIED_RUNS, LONG_RUNS],
         customisable=True,
@@ -61,7 +61,7 @@ def event_claim(event: Event, **fields: Any) -> Claim:
         origin=Origin.RECONSTRUCTED,
         method=Method.STATISTICAL,
         expected=Verdict.HOLDS,
-        check=partial(check_event, event),
+        check=_shown_as(event, partial(check_event, event)),
         set="rectangular",
         uses=[TRIALS],
         customisable=True,
@@ -110,6 +110,11 @@ def check_event(event: Event, context: Context) -> Outcome:
 def check_event_in(event: Event, setting: Setting, context: Context) -> Outcome:
     trials = [trial(measure(setting, context.rng), [event]) for _ in range(CONTROL_TRIALS)]
     return _judge_event(event, trials, setting.parameters.delta)
+
+
+def _shown_as(definition: Callable[[Run], object], check: Check) -> Check:
+    """The report links each claim to the source of its check. A reader wants the inequality, not the shared judge."""
+    return wraps(definition)(lambda context: check(context))
 
 
 def _judge_link(link: Link, summaries: Sequence[Summary], detail: str) -> Outcome:

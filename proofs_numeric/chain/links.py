@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import wraps
 from typing import TypeAlias
 
 import numpy as np
@@ -51,8 +51,9 @@ def expected_width(run: Run) -> Sides:
     return run.difference, run.expected_width
 
 
-def supermartingale(event: Event, run: Run) -> Sides:
-    return event(run).growth, 1
+def supermartingale(event: Event) -> Callable[[Run], Sides]:
+    """E[exp Z_k | past] ≤ 1."""
+    return wraps(event)(lambda run: (event(run).growth, 1))
 
 
 def potential(run: Run) -> Sides:
@@ -132,24 +133,20 @@ def _term_bounds(run: Run) -> Terms[float]:
     return run.bounds.terms(len(run.q), run.difference.sum())
 
 
-def _one_step(name: str, event: Event, about_widths: bool = False) -> Link:
-    return Link(name, partial(supermartingale, event), about_widths=about_widths)
-
-
 LINKS = {
     link.name: link
     for link in (
         Link("lemma2.trivial_bound", trivial_bound),
         Link("lemma2.row_error", row_error, about_widths=True),
         Link("lemma2.expected_width", expected_width, about_widths=True),
-        _one_step("lemma2.e2_step", events.widths_concentrate, about_widths=True),
+        Link("lemma2.e2_step", supermartingale(events.widths_concentrate), about_widths=True),
         Link("lemma2.potential", potential),
         Link("lemma2.information_gain", information_gain),
         Link("lemma2.width_sum", width_sum, about_widths=True),
         Link("lemma2.result", occupancy_difference, given=[events.widths_concentrate]),
-        _one_step("theorem1.e3_step", events.estimates_concentrate),
-        _one_step("theorem1.e4_step", events.each_estimate_concentrates),
-        _one_step("theorem1.e5_step", events.weighted_estimates_concentrate),
+        Link("theorem1.e3_step", supermartingale(events.estimates_concentrate)),
+        Link("theorem1.e4_step", supermartingale(events.each_estimate_concentrates)),
+        Link("theorem1.e5_step", supermartingale(events.weighted_estimates_concentrate)),
         Link("theorem1.reg_start", initial_divergence),
         Link("theorem1.reg_projection", projection),
         Link("theorem1.reg_descent", descent),

@@ -76,14 +76,14 @@ def candidates(draw: st.DrawFn, parts: Parts) -> Candidate:
     return Candidate(setting, seed, description)
 
 
-def search(links: Sequence[Link], examples: int, seed: int = 0, parts: Parts = PAPER) -> Findings:
+def search(links: Sequence[Link], examples: int, seed: int = 0, parts: Parts = PAPER, shrink: bool = True) -> Findings:
     """Try about `examples` runs. Each link's ratio of left side to right is a target that Hypothesis maximises."""
     worst = {link.name: combined([]) for link in links}
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
         max_examples=examples,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, *([hypothesis.Phase.shrink] if shrink else [])],
         database=None,
         deadline=None,
         report_multiple_bugs=False,

@@ -38,19 +38,19 @@ def search_claim(family: str, paper: str, wrong: str, parts: Parts, broken: str)
 def check_by_search(links: Sequence[Link], context: Context) -> Outcome:
     """The full profile gives each link a search of its own."""
     groups = context.pick([list(links)], [[link] for link in links])
-    return _searched(groups, context.pick(60, 150), context.parts, context)
+    return _searched(groups, context.pick(60, 150), context.parts, context, shrink=True)
 
 
 def check_wrong_parts(link: Link, parts: Parts, context: Context) -> Outcome:
-    return _searched([[link]], CONTROL_EXAMPLES, parts, context)
+    return _searched([[link]], CONTROL_EXAMPLES, parts, context, shrink=False)  # shrinking can take seconds
 
 
-def _searched(groups: Sequence[Sequence[Link]], examples: int, parts: Parts, context: Context) -> Outcome:
+def _searched(groups: Sequence[Sequence[Link]], examples: int, parts: Parts, context: Context, shrink: bool) -> Outcome:
     from proofs_numeric.chain.search import search  # Hypothesis is slow to import
 
     comparisons: dict[str, Comparison] = {}
     for links in groups:
-        comparisons |= search(links, examples, int(context.rng.integers(2**32)), parts).comparisons
+        comparisons |= search(links, examples, int(context.rng.integers(2**32)), parts, shrink).comparisons
     detail = f"Up to {examples * len(groups):,} short runs on instances that Hypothesis drew."
     figures = {f"closest to equality in {name}": c.ratio for name, c in comparisons.items() if c.ratio is not None}
     return replace(in_every_trial(comparisons.values(), detail, SOLVER_ACCURACY), figures=figures)

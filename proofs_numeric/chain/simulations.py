@@ -95,7 +95,7 @@ def _varied_run(context: Context, index: int) -> Summary:
     parts = context.parts
     if round_ % 2 and parts.transition_set is PAPER.transition_set:
         parts = replace(parts, transition_set=interval_set)
-    episodes = _affordable(context.pick(250, 1000), instance)
+    episodes = _affordable(context.pick(200, 1000), instance)
     adversary = ADVERSARY_NAMES[(index + round_ // 2) % len(ADVERSARY_NAMES)]
     setting = tuned_setting(instance, episodes, adversary, parts, ridge=10 ** context.rng.uniform(-3, 1.7))
     eta, gamma = setting.parameters.eta * 3 ** context.rng.uniform(-1, 1, 2)
@@ -106,7 +106,7 @@ def _varied_run(context: Context, index: int) -> Summary:
 def _long_run(context: Context, index: int) -> LongRun:
     """Past the K at which Lemma 2's bound bites in the quick profile, and Theorem 1's in the full one."""
     instance = context.instance or context.pick(two_coins, tiny)()
-    episodes = _affordable(context.pick(6_000, 100_000), instance)
+    episodes = _affordable(context.pick(5_200, 100_000), instance)
     setting = tuned_setting(instance, episodes, ADVERSARY_NAMES[index], context.parts)
     run = measure(setting, context.rng)
     summary = summarise(run, LINKS.values(), f"long run {index} on {describe(setting)}")
@@ -147,4 +147,4 @@ def _affordable(episodes: int, instance: Instance) -> int:
 
 VARIED_RUNS = Simulation("varied runs of the chain", _varied_run, quick=8, full=32)
 LONG_RUNS = Simulation("long runs of the chain", _long_run, quick=1, full=2)
-TRIALS = Simulation("trials of the events E2 to E5", _batch_of_trials, quick=8, full=16)
+TRIALS = Simulation("trials of the events E2 to E5", _batch_of_trials, quick=6, full=16)

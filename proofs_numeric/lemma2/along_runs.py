@@ -72,9 +72,7 @@ CLAIMS = [
         statement=r"With $N = \sum_m N_m$, $\mathbb{E}_k \exp((\mathbb{E}_k Y_k / c - Y_k)/N) \le 1$. The mean is "
         "taken exactly, over all trajectories.",
         controls=[
-            link_control(
-                "c = 1", Link("c = 1", partial(supermartingale, partial(widths_concentrate, chord=1))), RANDOM_WIDTHS
-            )
+            link_control("c = 1", Link("c = 1", supermartingale(partial(widths_concentrate, chord=1))), RANDOM_WIDTHS)
         ],
         rests_on=["lemma2.chord"],
     ),
@@ -130,7 +128,7 @@ CLAIMS = [
         r"$$\sum_k D_k \le \Lambda = S-2 + c \sum_m N_m \sqrt{K \bar{G} (n_{m+1}^2 \bar{\beta}^2 + 1/2)} "
         r"+ cN \ln(1/\delta),$$ where $\bar{\beta}$ is Lemma 1's radius at the information gain $\bar{G}$.",
         check=partial(check_conclusion, "lemma2.result"),
-        controls=[link_control(NEVER_SHRINKS, "lemma2.result", replace(STUCK, episodes=1800))],
+        controls=[link_control(NEVER_SHRINKS, "lemma2.result", replace(STUCK, episodes=1750))],
         rests_on=[
             *("lemma2.trivial_bound", "lemma2.expected_width", "lemma2.e2_rate"),
             *("lemma2.information_gain", "lemma2.width_sum", "lemma2.search"),

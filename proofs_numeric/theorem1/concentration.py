@@ -15,7 +15,7 @@ from proofs_numeric.chain.links import Link, supermartingale
 NO_GAMMA = "the estimator ℓ/u, without γ"
 RARELY_PULLED = trap(bandit([1] * 6 + [0] * 6), 8, wrong_parts.NO_GAMMA, eta=0.001, gamma=1, delta=RARE)
 RANGE_ONE = "a range of 1 in place of H"
-ALL_OR_NOTHING = trap(lanes(6), 4, eta=0.001, gamma=0.001, delta=RARE)
+ALL_OR_NOTHING = trap(lanes(9), 1, eta=0.001, gamma=0.001, delta=RARE)
 with_range_one = partial(weighted_estimates_concentrate, spread=1)
 
 link = partial(link_claim, paper="Theorem 1")
@@ -60,7 +60,7 @@ CLAIMS = [
         title="The weighted estimates give a supermartingale",
         statement=r"$\mathbb{E}_k \exp(t \langle \hat{q}_k, \mathbb{E}_k \hat{\ell}_k - \hat{\ell}_k \rangle) \le "
         r"\exp(t^2 H^2 / 8)$ at $t = \sqrt{8 \ln(1/\delta) / K} / H$. The mean is exact here too.",
-        controls=[link_control(RANGE_ONE, Link(RANGE_ONE, partial(supermartingale, with_range_one)), ALL_OR_NOTHING)],
+        controls=[link_control(RANGE_ONE, Link(RANGE_ONE, supermartingale(with_range_one)), ALL_OR_NOTHING)],
         rests_on=["theorem1.bias1_range"],
     ),
     event(

@@ -13,7 +13,7 @@ from proofs_numeric.outcome import Verdict
 on_sizes = partial(Claim, method=Method.RANDOMIZED, expected=Verdict.HOLDS)
 
 CLAIMS = [
-    search_claim("theorem1", "Theorem 1", "the estimator ℓ/u, without γ", wrong_parts.NO_GAMMA, "theorem1.e4_step"),
+    search_claim("theorem1", "Theorem 1", "half the estimate", wrong_parts.HALVED_ESTIMATE, "theorem1.bias1_mean"),
     link_claim(
         "theorem1.result",
         title="Theorem 1 with explicit constants",
