@@ -21,6 +21,8 @@ ACCURACY = 1e-9
 DRAG = 1e-11
 # Below ACCURACY², since a constraint that is only just active has slack ≈ multiplier ≈ √smoothing.
 LEAST_SMOOTHING = 1e-22
+# An iteration lowers a log-mass by about 5, so this many cover a span of 10⁵ several times over.
+MOST_ITERATIONS = 100_000
 
 
 class Pace(NamedTuple):
@@ -30,14 +32,15 @@ class Pace(NamedTuple):
     shrink: float  # what a full step leaves of the smoothing, and of a slack at least
     least_shrink: float  # the same, near the end
     stride: float  # the change of a log-mass over which the linearisation is always trusted
-    iterations: int
+    in_step: bool  # whether all rows take the shortest row's step, as in the textbook method
+    patience: int  # how many iterations may pass without progress
 
 
 # Each is tried if those before it fail.
 PACES = (
-    Pace(first_smoothing=0.03, shrink=0.02, least_shrink=1e-4, stride=5.0, iterations=300),
-    Pace(first_smoothing=1.0, shrink=0.1, least_shrink=0.1, stride=3.0, iterations=3_000),
-    Pace(first_smoothing=0.1, shrink=0.5, least_shrink=0.5, stride=1.0, iterations=30_000),
+    Pace(first_smoothing=0.03, shrink=0.02, least_shrink=1e-4, stride=5.0, in_step=False, patience=30),
+    Pace(first_smoothing=1.0, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=200),
+    Pace(first_smoothing=0.3, shrink=0.2, least_shrink=0.2, stride=2.0, in_step=True, patience=1000),
 )
 
 
@@ -50,17 +53,23 @@ def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, Array, Arr
     duals = centred_multipliers(sets, tableaus, flows, smoothing)
     _, undecided = complementarity(sets, tableaus, duals, flows)
     stride, previous = pace.stride, np.zeros(len(log_target))
+    best, best_at = np.inf, 0
 
-    for iteration in range(1, pace.iterations + 1):
+    for iteration in range(1, MOST_ITERATIONS):
         find_direction(step, sets, tableaus, duals, flows, smoothing, DRAG * max(1.0, _largest(flows.potential)))
         change = _largest(step.log_mass)
         length, shrink = stride / max(change, stride), min(pace.shrink, max(pace.least_shrink, undecided))
-        shortest = _move(step, sets, tableaus, duals, flows, length, 1 - shrink / 2)
+        most = 1 - shrink / 2
+        shortest = most / max(_steepest_fall(step, sets, flows), most / length)
+        length = shortest if pace.in_step else length
+        _move(step, sets, tableaus, duals, flows, length, most)
 
         assign(previous, 1.0, flows.log_mass, len(previous))
         hoped_for, imbalance = (1 - 0.75 * length) * imbalance, update_flows(flows, sets, tableaus)
         gap, undecided = complementarity(sets, tableaus, duals, flows)
-        if not imbalance + gap + change < np.inf:
+        if imbalance + gap < best:
+            best, best_at = imbalance + gap, iteration
+        if not imbalance + gap + change < np.inf or iteration > best_at + pace.patience:
             break
         if shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, previous)) < ACCURACY:
             return iteration, flows.log_mass, flows.probability, flows.potential
@@ -76,13 +85,9 @@ def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, Array, Arr
 @in_place
 def _move(
     step: Direction, sets: RowSets, tableaus: Tableaus, duals: Multipliers, flows: Flows, length: float, most: float
-) -> float:
-    """Take the step, cut short row by row so that no slack or multiplier loses more than the share `most` of itself.
-
-    Returns the shortest length that anything was cut to.
-    """
+) -> None:
+    """Take the step, cut short row by row so that no slack or multiplier loses more than the share `most` of itself."""
     add_multiple(flows.potential, length, step.potential, len(flows.potential))
-    steepest = most / length
     for r in range(len(sets.faces)):
         if flows.alive[r] and sets.size[r] > 0:
             faces, fall = sets.faces[r], max(most / length, -step.room[r])
@@ -93,12 +98,21 @@ def _move(
                 tableaus.log_magnitude[r, f] += log1p(own * step.quantity[r, f])
                 tableaus.value[r, f] = exp(tableaus.log_magnitude[r, f])
                 duals.face[r, f] *= 1 + max(own * step.face[r, f], -most)
-                steepest = max(steepest, -step.face[r, f])
             add_multiple(tableaus.value[r, faces:], own, step.quantity[r, faces:], sets.size[r])
             duals.room[r] *= 1 + own * step.room[r]
             duals.ball[r] *= 1 + max(own * step.ball[r], -most)
-            steepest = max(steepest, fall, -step.ball[r])
-    return most / steepest
+
+
+@in_place
+def _steepest_fall(step: Direction, sets: RowSets, flows: Flows) -> float:
+    """The largest share of itself that a slack or a multiplier would lose in a full step."""
+    fall = 0.0
+    for r in range(len(sets.faces)):
+        if flows.alive[r] and sets.size[r] > 0:
+            fall = max(fall, -step.room[r], -step.ball[r])
+            for f in range(sets.faces[r]):
+                fall = max(fall, -step.quantity[r, f], -step.face[r, f])
+    return fall
 
 
 @in_place
