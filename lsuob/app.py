@@ -13,9 +13,11 @@ from checks.protocol.error_kinds import error_record
 from lsuob.commands.audit import audit
 from lsuob.commands.check import check, convert
 from lsuob.commands.compare import compare
+from lsuob.commands.conform import conform
 from lsuob.commands.import_environment import import_environment
 from lsuob.commands.run import run
 from lsuob.commands.serve import serve
+from lsuob.commands.vectors import vectors
 from lsuob.commands.verify import verify
 from lsuob.output import CHECK_FAILED, INTERRUPTED, NOT_UNDERSTOOD, note, print_json, printable, solver_notices
 from reference.errors import InvalidInput, LsuobError
@@ -32,7 +34,9 @@ app.command("import")(import_environment)
 app.command()(run)
 app.command()(compare)
 app.command()(serve)
+app.command()(conform)
 app.command()(audit)
+app.command()(vectors)
 
 
 def _show_version(wanted: bool) -> None:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from proofs_numeric.experiments.regret_curves import CONFIDENCE, Curve
@@ -33,9 +34,10 @@ def rendered(plot: Plot, file_format: str) -> bytes:
 
     from proofs_numeric.plots import draw
 
+    plot = replace(plot, title=plot.title.replace("$", r"\$"))  # between two bare ones, matplotlib reads mathematics
     picture = io.BytesIO()
-    # A $ in a title stays a $, and publishers refuse the Type 3 fonts that are matplotlib's default.
-    with rc_context({"text.parse_math": False, "svg.hashsalt": "lsuob", "pdf.fonttype": 42}):
+    # The salt fixes an SVG's ids, and publishers refuse the Type 3 fonts that are matplotlib's default.
+    with rc_context({"svg.hashsalt": "lsuob", "pdf.fonttype": 42}):
         draw(plot).savefig(picture, format=file_format, dpi=160, metadata=PLOT_FORMATS[file_format])
     return picture.getvalue()
 

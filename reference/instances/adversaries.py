@@ -1,6 +1,6 @@
 """Ways to choose the losses ℓ_1, ..., ℓ_K. Each is a function (instance, K, rng) ↦ adversary."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import TypeAlias
 
@@ -10,7 +10,7 @@ from reference.arrays import Loss
 from reference.errors import InvalidInput
 from reference.instances.families import random_loss
 from reference.instances.instance import Instance
-from reference.interaction import Adversary
+from reference.interaction import Adversary, Episode, Lesson, Player, interact
 from reference.regret import add_losses
 
 AdversaryFactory: TypeAlias = Callable[[Instance, int, np.random.Generator], Adversary]
@@ -71,3 +71,11 @@ ADVERSARIES: dict[str, AdversaryFactory] = {
     "adaptive": adaptive,
 }
 DEFAULT_ADVERSARY = "own"
+
+
+def seeded_run(
+    instance: Instance, player: Player[Lesson], adversary: AdversaryFactory, episodes: int, seed: int
+) -> Iterator[Episode[Lesson]]:
+    """K episodes. The adversary has a generator to itself, so one seed gives all players the same random losses."""
+    adversary_rng, trajectory_rng = np.random.default_rng(seed).spawn(2)
+    return interact(instance.mdp.kernel, player, adversary(instance, episodes, adversary_rng), episodes, trajectory_rng)

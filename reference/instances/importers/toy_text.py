@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from reference.arrays import Array
 from reference.errors import InvalidInput
 from reference.instances.importers.tables import from_mixture, from_tabular, losses_from_rewards
 from reference.instances.importers.unrolling import Setting
@@ -28,9 +29,12 @@ Rows: TypeAlias = list[list[list[Outcome]]]  # [s][a][j]
 def from_gymnasium(environment: Any, horizon: int) -> Instance:
     """`horizon` steps of FrozenLake, CliffWalking, Taxi or any environment with their `P` and start distribution.
 
-    If all random rows have the same probabilities, the j-th outcomes form the j-th base kernel of a mixture.
-    Otherwise the features are one-hot. The loss is the expected reward, mapped from the table's range to [1, 0].
+    `environment` is the environment or its id. If all random rows have the same probabilities, the j-th
+    outcomes form the j-th base kernel of a mixture. Otherwise the features are one-hot. The loss is the expected
+    reward, mapped from the table's range to [1, 0].
     """
+    if isinstance(environment, str):
+        environment = _make(environment)
     core = getattr(environment, "unwrapped", environment)
     if not (hasattr(core, "P") and hasattr(core, "initial_state_distrib")):
         raise InvalidInput(f"{type(core).__name__} has no transition table: it needs P and initial_state_distrib")
@@ -46,18 +50,21 @@ def from_gymnasium(environment: Any, horizon: int) -> Instance:
         state_names=names,
     )
     weights = _shared_probabilities(rows)
-    size = (len(rows), len(rows[0]), len(rows), len(weights) or 1)
-    require_room("the flat kernel", prod(size))
-    bases = np.zeros(size)
-    for s, a in np.ndindex(size[:2]):
-        for j, outcome in enumerate(row := rows[s][a]):
-            if weights and len(row) > 1:
-                bases[s, a, outcome.successor, j] = 1
-            else:
-                bases[s, a, outcome.successor] += outcome.probability
+    bases = _base_kernels(rows, len(weights) or 1)
     if weights:
         return from_mixture(bases, "s a s' i", weights, **setting)
     return from_tabular(bases[..., 0], "s a s'", **setting)
+
+
+def _make(name: str) -> Any:
+    try:
+        import gymnasium
+    except ImportError:
+        raise InvalidInput("importing an environment needs Gymnasium: install lsuob[gymnasium]") from None
+    try:
+        return gymnasium.make(name)
+    except (gymnasium.error.Error, ImportError) as error:
+        raise InvalidInput(f"cannot make {name!r}: {error}") from None
 
 
 def _with_ended_states(table: Mapping[int, Mapping[int, Sequence[Any]]]) -> tuple[Rows, list[str]]:
@@ -82,3 +89,17 @@ def _shared_probabilities(rows: Rows) -> tuple[float, ...]:
     """The probabilities that every row with several outcomes has, or () if they differ or there is no such row."""
     found = {tuple(outcome.probability for outcome in row) for state in rows for row in state if len(row) > 1}
     return found.pop() if len(found) == 1 else ()
+
+
+def _base_kernels(rows: Rows, count: int) -> Array:
+    """[s, a, s', i]. Base kernel i takes a random row's i-th outcome. If there is only one, it is P itself."""
+    size = (len(rows), len(rows[0]), len(rows), count)
+    require_room("the flat kernel", prod(size))
+    bases = np.zeros(size)
+    for s, a in np.ndindex(size[:2]):
+        for i, outcome in enumerate(rows[s][a]):
+            if count > 1 and len(rows[s][a]) > 1:
+                bases[s, a, outcome.successor, i] = 1
+            else:
+                bases[s, a, outcome.successor] += outcome.probability
+    return bases
