@@ -1,0 +1,1 @@
+"""Testing another implementation through the protocol: cases, their judge, and the run."""

@@ -1,0 +1,1 @@
+"""Seeded builders of cases, each with the reason that it exists."""
