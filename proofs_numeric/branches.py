@@ -62,7 +62,7 @@ class Traced:
     __le__ = partialmethod(_compare, operator.le)
     __gt__ = partialmethod(_compare, operator.gt)
     __ge__ = partialmethod(_compare, operator.ge)
-    __eq__ = partialmethod(_compare, operator.eq)  # type: ignore[assignment]
+    __eq__ = partialmethod(_compare, operator.eq)
 
 
 def every_branch(run: Callable[[Path], T], assumptions: Sequence[Formula]) -> Iterator[tuple[list[Formula], T]]:

@@ -11,9 +11,9 @@ from reference.ellipsoid import Ellipsoid
 from reference.instances.families import random_kernel, random_loss, random_policy
 from reference.linear_mixture import LinearMixtureMDP
 from reference.occupancy import log_occupancy, occupancy_measure
-from reference.rowwise_sets import RectangularSet, RowwiseSet, interval_set
+from reference.rowwise_sets import BoxSet, RectangularSet, interval_set
 
-CONVEX_READINGS = {"rectangular": RectangularSet, "interval": interval_set}
+ON_A_GIVEN_INSTANCE = 2  # situations: the instance may be large, and certifying u costs S recursions in ball arithmetic
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +36,12 @@ class Situation:
         return cls(name, mdp, ellipsoids, policy, log_q, random_loss(mdp.shape, rng), eta=rng.uniform(0.1, 2))
 
 
-def on_convex_sets(context: Context, count: int) -> Iterator[tuple[Situation, str, RowwiseSet]]:
+def on_convex_sets(context: Context, count: int) -> Iterator[tuple[Situation, str, RectangularSet | BoxSet]]:
     """Situations on the context's MDPs, each with both convex readings."""
-    for index, mdp in enumerate(context.mdps(count)):
+    for index, mdp in enumerate(context.mdps(count if context.instance is None else ON_A_GIVEN_INSTANCE)):
         situation = Situation.draw(f"instance {index}", mdp, context.rng)
-        for reading, build in CONVEX_READINGS.items():
-            yield situation, reading, build(mdp.features, situation.ellipsoids)
+        yield situation, "rectangular", RectangularSet(mdp.features, situation.ellipsoids)
+        yield situation, "interval", interval_set(mdp.features, situation.ellipsoids)
 
 
 def _ellipsoid_around(theta: Vector, rng: np.random.Generator) -> Ellipsoid:

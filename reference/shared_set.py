@@ -20,6 +20,7 @@ from reference.transition_set import Projection, Reach, Sense
 from reference.values import policy_values
 from reference.violations import ROUNDING
 
+LARGEST_FEATURES = 100_000  # descent works on dense matrices; this is far beyond what branch and bound can take
 # q ln q is infinitely steep at 0, so no minimiser starves a state. Nor may rounding, since a zero would stay.
 LEAST_ENTRY = 1e-15
 STRAY_ENTRY = 1e-7  # what SCIP's tolerance may leave of an entry that has to be 0
@@ -39,10 +40,12 @@ class EnclosedProjection(Projection):
 class SharedSet:
     """Eq. (3): P_h = ⟨φ, θ⟩ for one θ ∈ C_h, and each row is a distribution.
 
-    An answer is a global optimum, up to its enclosure. If that does not close within `node_limit`, `OpenGap` is raised.
+    An answer is a global optimum, up to its enclosure. If the search cannot close that, it raises `OpenGap`.
     """
 
     def __init__(self, features: Features, ellipsoids: Sequence[Ellipsoid], node_limit: int = NODE_LIMIT) -> None:
+        if (size := sum(phi.size for phi in features)) > LARGEST_FEATURES:
+            raise InvalidInput(f"the shared set takes features of up to {LARGEST_FEATURES:,} numbers, not {size:,}")
         self.features, self.ellipsoids, self.node_limit = features, ellipsoids, node_limit
         self.relaxation = RectangularSet(features, ellipsoids)
         self.layers: list[Slice] = []
@@ -62,8 +65,8 @@ class SharedSet:
         problem = _Reaching(policy[: layer + 1], state, sense, -sense * relaxed.probability)
         tables, found = minimise_globally(problem, self.layers[:layer], self.node_limit)
         probability, bound = abs(found.upper), -sense * found.lower
-        enclosure = Enclosure(*sorted((probability, bound)))
-        enclosure.require_closed(f"the extreme probability of reaching layer {layer}, state {state}", self.node_limit)
+        enclosure = Enclosure(min(probability, bound), max(probability, bound), found.nodes)
+        enclosure.require_closed(f"the extreme probability of reaching layer {layer}, state {state}")
         return EnclosedReach(probability, [_distributions(rows) for rows in tables], enclosure=enclosure)
 
     def project(self, log_target: LogOccupancy) -> EnclosedProjection:
@@ -71,7 +74,7 @@ class SharedSet:
         tables, enclosure = minimise_globally(problem, self.layers[:-1], self.node_limit)
         if enclosure.lower == inf:
             raise InvalidInput("q is 0 at a state to which every member of the confidence set sends mass")
-        enclosure.require_closed("the least divergence in Eq. (4)", self.node_limit)
+        enclosure.require_closed("the least divergence in Eq. (4)")
         kernel = problem.kernel_from(tables)
         return EnclosedProjection(problem.under(kernel).log_q, kernel, enclosure=enclosure)
 

@@ -12,6 +12,7 @@ from proofs_numeric.errata.witnesses import DELTA, exact, refuted_if
 from proofs_numeric.outcome import Outcome
 from reference.arrays import Array, Number, Occupancy
 from reference.mirror_descent import divergence
+from reference.occupancy import induced_policy
 from reference.parameters import learning_rate
 
 HALF = sympy.S.Half
@@ -72,9 +73,9 @@ def check_pythagorean(context: Context, shrinkage: Number = SHRINKAGE) -> Outcom
 
 def _minimiser_without_noise(t: int, target: Occupancy) -> list[Array]:
     """At t = 0 or 1 each first action has a state of its own, and its weight is √(q̃(start, a) q̃(state))."""
-    state_mass = target[1].sum(axis=1, keepdims=True)
-    weights = [sympy.sqrt(both) for both in target[0][0] * state_mass.ravel()[:: 1 if t else -1]]
-    return occupancy_at(t, sympy.radsimp(weights[0] / sum(weights)), target[1] / state_mass)
+    state_mass = target[1].sum(axis=1)
+    weights = [sympy.sqrt(both) for both in target[0][0] * state_mass[:: 1 if t else -1]]
+    return occupancy_at(t, sympy.radsimp(weights[0] / sum(weights)), induced_policy(target)[1])
 
 
 def _corners(side: int) -> Iterator[list[Array]]:

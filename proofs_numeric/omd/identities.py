@@ -11,7 +11,7 @@ from proofs_numeric.outcome import Outcome
 from proofs_numeric.symbolic import on_every_shape, symbolic_tables
 from reference.arrays import Array, LogOccupancy, Loss, Number, Occupancy, inner_product
 from reference.layered_mdp import Shape
-from reference.mirror_descent import divergence, potential, unconstrained_step
+from reference.mirror_descent import divergence, mirror_objective, potential, unconstrained_step
 
 Divergence: TypeAlias = Callable[[Occupancy, Occupancy, Callable[[Number], Number]], Number]
 FirstStep: TypeAlias = Callable[[LogOccupancy, Loss, Number], LogOccupancy]
@@ -57,7 +57,7 @@ def check_two_step(context: Context, first_step: FirstStep = unconstrained_step)
         q = symbolic_tables("q", shape, positive=True)
         log_previous, estimate = symbolic_tables("r", shape), symbolic_tables("l", shape)
         target = _entrywise(sympy.exp, first_step(log_previous, estimate, eta))
-        objective = eta * inner_product(q, estimate) + divergence(q, _entrywise(sympy.exp, log_previous), sympy.log)
+        objective = mirror_objective(q, _entrywise(sympy.exp, log_previous), estimate, eta, sympy.log)
         return _gradient(objective - divergence(q, target, sympy.log), q)
 
     return on_every_shape(differences, "All entries of q and q̂ are positive.")

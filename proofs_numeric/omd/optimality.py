@@ -15,19 +15,19 @@ from reference.arrays import Array, Loss
 from reference.mirror_descent import divergence, mirror_step, unconstrained_step
 from reference.occupancy import occupancy_measure
 from reference.rowwise_sets import BoxSet, RowwiseSet
-from reference.transition_set import Projection
+from reference.transition_set import Projection, TransitionSet
 from reference.values import action_value, best_policy
 
-Step: TypeAlias = Callable[[Situation, RowwiseSet], Projection]
+Step: TypeAlias = Callable[[Situation, TransitionSet], Projection]
 SOLVER_ERROR = 1e-7  # what the solver promises of ln q where complementarity is not strict
 LARGEST_GAP = 1e-8  # the certificate allows each probability a slack of 1e-12, which alone opens a gap of 1e-11 or more
 
 
-def the_step(situation: Situation, transitions: RowwiseSet) -> Projection:
+def the_step(situation: Situation, transitions: TransitionSet) -> Projection:
     return mirror_step(situation.log_q, situation.loss_estimate, situation.eta, transitions)
 
 
-def under_one_kernel(situation: Situation, transitions: RowwiseSet) -> Projection:
+def under_one_kernel(situation: Situation, transitions: TransitionSet) -> Projection:
     """Wrong: a member of Δ(𝒫), but the best only for one P ∈ 𝒫."""
     return the_step(situation, BoxSet(situation.mdp.kernel, situation.mdp.kernel))
 
@@ -60,7 +60,8 @@ def check_pythagorean(context: Context, step: Step = the_step) -> Outcome:
 
 def _cheapest_occupancy(cost: Loss, transitions: RowwiseSet) -> list[Array]:
     """argmin_{q ∈ Δ(𝒫)} ⟨q, cost⟩, by backward induction over rows and actions together."""
-    kernel, value = [], np.zeros(1)
+    kernel: list[Array] = []
+    value = np.zeros(1)
     for h in reversed(range(len(cost))):
         kernel.insert(0, transitions.best_rows(h, -value))
         value = action_value(cost[h], kernel[0], value).min(axis=1)

@@ -89,7 +89,8 @@ def check_nesting(context: Context, order: Sequence[str] = ("shared", "rectangul
             transitions = READINGS[name](mdp.features, situation.ellipsoids)
             columns[name].append(flat(upper_occupancy(situation.policy, transitions)[1:]))
 
-    found, figures = [], {}
+    found = []
+    figures: dict[str, float] = {}
     for low, high in pairwise(columns):
         found.append(at_most(columns[low], columns[high], f"{low} ≤ {high}"))
         gaps = np.subtract(columns[high], columns[low])
@@ -100,7 +101,7 @@ def check_nesting(context: Context, order: Sequence[str] = ("shared", "rectangul
 
 def _rational_rows(size: tuple[int, ...], rng: np.random.Generator) -> Array:
     """Distributions over two outcomes."""
-    first = rng.integers(GRID + 1, size=size) * Fraction(1, GRID)
+    first = rng.integers(GRID + 1, size=size).astype(object) * Fraction(1, GRID)
     return np.stack([first, 1 - first], axis=-1)
 
 

@@ -1,6 +1,8 @@
 """Global minimisation of a polynomial or entropic program by SCIP's spatial branch and bound, in floating point."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 import pyscipopt
@@ -23,7 +25,19 @@ SETTINGS = {
 }
 # Each constraint may be off by the feasibility tolerance. Scaled up, many of them together are off by less.
 MAGNIFICATION = 100
-NODES_AT_A_TIME = 200  # Python sees Ctrl-C only between two calls to SCIP
+NODES_AT_A_TIME = 20  # Python sees Ctrl-C only between two calls to SCIP
+# A node costs from a millisecond to seconds. These limits bound the work, and unlike a clock they are repeatable.
+MOST_LP_ITERATIONS = 1_000_000
+MOST_VARIABLES = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A lower bound on a minimum, and the best values found for `Program.points`, if any."""
+
+    lower: float
+    points: list[Vector] | None
+    nodes: int
 
 
 class Program:
@@ -64,24 +78,23 @@ class Program:
                 self.model.addCons(MAGNIFICATION * x * pyscipopt.log(x) <= ceiling)
         return above / MAGNIFICATION
 
-    def minimise(self, objective: Number, cutoff: float, gap: float, nodes: int) -> tuple[float, list[Vector] | None]:
-        """A lower bound on the minimum, and the best points found with a value below `cutoff`, if any.
-
-        The search stops when the bound is within `gap` of those points or reaches `cutoff`, or after so many nodes.
-        """
+    def minimise(self, objective: Number, cutoff: float, gap: float, node_limit: int) -> Search:
+        """Search until the lower bound reaches `cutoff`, or is within `gap` of a point, or a limit is reached."""
         model = self.model
+        if model.getNVars() > MOST_VARIABLES:
+            return Search(-inf, None, nodes=0)
         model.setObjective(MAGNIFICATION * objective)
         model.setObjlimit(min(MAGNIFICATION * cutoff, model.infinity()))
         model.setParam("limits/absgap", MAGNIFICATION * gap)
-        for budget in (*range(NODES_AT_A_TIME, nodes, NODES_AT_A_TIME), nodes):
-            model.setParam("limits/totalnodes", budget)
+        for nodes in (*range(NODES_AT_A_TIME, node_limit, NODES_AT_A_TIME), node_limit):
+            model.setParam("limits/totalnodes", nodes)
             try:
                 model.optimize()
             except Exception as error:  # PySCIPOpt has no narrower type
                 raise SolverFailure(f"branch and bound broke down: {error}") from error
-            if model.getStatus() != "totalnodelimit":
+            if model.getStatus() != "totalnodelimit" or model.getNLPIterations() > MOST_LP_ITERATIONS:
                 break
         if model.getStatus() == "infeasible":  # nothing is below the cutoff
-            return cutoff, None
+            return Search(cutoff, None, model.getNTotalNodes())
         points = [np.array([model.getVal(x) for x in w]) for w in self.points] if model.getNSols() else None
-        return min(model.getDualbound() / MAGNIFICATION, cutoff), points
+        return Search(min(model.getDualbound() / MAGNIFICATION, cutoff), points, model.getNTotalNodes())

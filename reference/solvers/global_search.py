@@ -22,26 +22,27 @@ class Enclosure:
 
     lower: float
     upper: float
+    nodes: int = 0  # of branch and bound
 
     def __str__(self) -> str:
         return f"[{self.lower:.9g}, {self.upper:.9g}] (floating-point bounds)"
 
-    def require_closed(self, subject: str, node_limit: int) -> None:
+    def require_closed(self, subject: str) -> None:
         if not self.upper - self.lower <= WIDTH:
-            raise OpenGap(subject, self, node_limit)
+            raise OpenGap(subject, self)
 
 
 class OpenGap(SolverFailure):
     """The search ended before its best point was shown to be a global optimum."""
 
-    def __init__(self, subject: str, enclosure: Enclosure, node_limit: int) -> None:
-        super().__init__(subject, enclosure, node_limit)
-        self.subject, self.enclosure, self.node_limit = subject, enclosure, node_limit
+    def __init__(self, subject: str, enclosure: Enclosure) -> None:
+        super().__init__(subject, enclosure)
+        self.subject, self.enclosure = subject, enclosure
 
     def __str__(self) -> str:
         return (
-            f"{self.subject} lies in {self.enclosure}, and branch and bound did not narrow that to {WIDTH:g} within "
-            f"{self.node_limit:,} nodes. The shared set suits small instances only; the rectangular set suits all"
+            f"{self.subject} lies in {self.enclosure}, which is wider than {WIDTH:g}: branch and bound met its limits "
+            f"after {self.enclosure.nodes:,} nodes. The shared set suits small instances only; use the rectangular set"
         )
 
 
@@ -70,13 +71,13 @@ def minimise_globally(problem: Problem, slices: Sequence[Slice], node_limit: int
     program = Program()
     objective = problem.formulate(program, tables_at(slices, [program.point_in(piece) for piece in slices]), cost)
     # The other half of the width is for what SCIP's points gain by violating constraints within its tolerance.
-    lower, points = program.minimise(objective, cutoff=cost - WIDTH / 2, gap=WIDTH / 2, nodes=node_limit)
-    if points is not None:
-        members = [piece.member_near(w) for piece, w in zip(slices, points, strict=True)]
+    search = program.minimise(objective, cutoff=cost - WIDTH / 2, gap=WIDTH / 2, node_limit=node_limit)
+    if search.points is not None:
+        members = [piece.member_near(w) for piece, w in zip(slices, search.points, strict=True)]
         cost, tables = min((cost, tables), _local_minimum(problem, slices, members), key=lambda found: found[0])
-    if lower > cost + WIDTH:  # a member disproves SCIP's bound
-        lower = problem.bound
-    return tables, Enclosure(min(max(lower, problem.bound), cost), cost)
+    disproved = search.lower > cost + WIDTH  # by a member that costs less
+    lower = problem.bound if disproved else max(search.lower, problem.bound)
+    return tables, Enclosure(min(lower, cost), cost, search.nodes)
 
 
 def _local_minimum(problem: Problem, slices: Sequence[Slice], points: Sequence[Vector]) -> tuple[float, list[Array]]:

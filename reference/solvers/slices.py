@@ -107,14 +107,17 @@ def descend(
         ]
         return min(value, OFF_LIMITS), np.concatenate(chain)
 
-    inside = {
-        "type": "ineq",
-        "fun": lambda x: np.concatenate([slopes @ x + offsets, 1 - squares @ x**2]),
-        "jac": lambda x: np.vstack([slopes, -2 * squares * x]),
-    }
-    options = {"ftol": np.finfo(float).eps, "maxiter": DESCENT_STEPS}
     end = minimize(
-        cost_and_gradient, np.concatenate(start), jac=True, method="SLSQP", constraints=inside, options=options
+        cost_and_gradient,
+        np.concatenate(start),
+        jac=True,
+        method="SLSQP",
+        constraints={
+            "type": "ineq",
+            "fun": lambda x: np.concatenate([slopes @ x + offsets, 1 - squares @ x**2]),
+            "jac": lambda x: np.vstack([slopes, -2 * squares * x]),
+        },
+        options={"ftol": float(np.finfo(float).eps), "maxiter": DESCENT_STEPS},
     )
     return [piece.member_near(w) for piece, w in zip(slices, np.split(end.x, cuts[:-1]), strict=True)]
 

@@ -119,7 +119,8 @@ def test_an_attained_relaxation_needs_no_branching():
     projection = SharedSet(mdp.features, around([theta + 0.01 for theta in mdp.theta], 0.1)).project(
         log_occupancy(member)
     )
-    assert projection.enclosure.upper - projection.enclosure.lower <= 1e-12  # SCIP would leave half of WIDTH
+    assert projection.enclosure.nodes == 0
+    assert projection.enclosure.upper - projection.enclosure.lower <= 1e-12
     assert np.exp(projection.log_q[2]) == pytest.approx(member[2], abs=1e-7)
 
 
@@ -127,12 +128,21 @@ def test_an_open_gap_raises_with_the_enclosure():
     rng = np.random.default_rng(0)
     situation = Situation.draw("", kernel_mixture(Shape((1, 3, 3, 3, 1), 2), 4, rng), rng)
     transitions = SharedSet(situation.mdp.features, [replace(c, radius=30.0) for c in situation.ellipsoids], 1)
-    with pytest.raises(OpenGap, match=r"floating-point bounds.*within 1 nodes") as raised:
+    with pytest.raises(OpenGap, match=r"floating-point bounds.*after 1 nodes") as raised:
         transitions.extreme_reach(situation.policy, 3, 0, LARGEST)
     enclosure = pickle.loads(pickle.dumps(raised.value)).enclosure  # as when it crosses from a worker
     truth = occupancy_measure(situation.mdp.kernel, situation.policy)[3][0].sum()
     assert truth <= enclosure.lower < enclosure.upper - WIDTH
     assert enclosure.upper <= transitions.relaxation.extreme_reach(situation.policy, 3, 0, LARGEST).probability
+
+
+def test_a_program_beyond_the_limits_raises_without_a_search():
+    rng = np.random.default_rng(0)
+    situation = Situation.draw("", kernel_mixture(Shape((1, 40, 1), 4), 2, rng), rng)
+    with pytest.raises(OpenGap, match="after 0 nodes"):
+        SharedSet(situation.mdp.features, situation.ellipsoids).project(situation.log_q)
+    with pytest.raises(InvalidInput, match="up to 100,000 numbers"):
+        SharedSet([np.ones((1, 100_001, 1, 1))], around(np.ones((1, 1)), 1.0))
 
 
 @pytest.mark.parametrize(
