@@ -71,7 +71,7 @@ class Witnesses:
                 for lower, upper in zip(transitions.lower, transitions.upper, strict=True)
             ]
         else:
-            self.possible = [phi.any(axis=-1) for phi in transitions.features]
+            self.possible = [_possible(phi) for phi in transitions.features]
             self.rows = [
                 {(s, a): EllipsoidRow(phi[s, a], ellipsoid) for s, a in np.ndindex(phi.shape[:2])}
                 for phi, ellipsoid in zip(transitions.features, transitions.ellipsoids, strict=True)
@@ -109,7 +109,7 @@ class Witnesses:
                     layer[pair] = replace(layer[pair], multipliers=0 * values, exclusions=proofs)
                     usable[pair] &= allowed[pair].any() and not proofs
             layers.insert(0, layer)
-            alive = usable.any(axis=1)
+            alive = np.asarray(usable.any(axis=1))
             idle = alive & ~has_mass.any(axis=1)
             potentials[h][idle] = -values.max() - log_target[h][idle].max(axis=1) - NEGLIGIBLE
         return ProjectionWitness(projection.log_q, potentials, layers)
@@ -117,10 +117,15 @@ class Witnesses:
 
 def emptiness_witness(phi: Matrix, ellipsoid: Ellipsoid) -> list[Vector]:
     """Multipliers that show a row to hold no distribution, in the `rectangular` set or even in the `interval` set."""
-    row, possible = EllipsoidRow(phi, ellipsoid), phi.any(axis=-1)
+    row, possible = EllipsoidRow(phi, ellipsoid), _possible(phi)
     widths = np.linalg.norm(row.axes, axis=1)
     box = BoxRow(row.center - widths, row.center + widths)
     return _proofs_of_emptiness(box, possible) or _proofs_of_emptiness(row, possible)
+
+
+def _possible(features: Array) -> Array:
+    """Which successors have a feature other than 0."""
+    return np.asarray(features.any(axis=-1))
 
 
 def _proofs_of_emptiness(row: BoxRow | EllipsoidRow, allowed: Array) -> list[Vector]:

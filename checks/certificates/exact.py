@@ -28,7 +28,8 @@ def rationals(array: Array) -> Array:
 
 
 def matrix_of(array: Matrix) -> fmpq_mat:
-    return fmpq_mat(*array.shape[:2], rationals(array).flat)
+    rows, columns = array.shape
+    return fmpq_mat(rows, columns, rationals(array).flat)
 
 
 def array_of(matrix: fmpq_mat) -> Matrix:

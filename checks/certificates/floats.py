@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 from flint import ctx
 
@@ -15,7 +16,8 @@ from checks.certificates.reach import UpperOccupancyCertificate, enclose_upper_o
 from reference.arrays import Features, LogOccupancy, Loss, Policy
 from reference.ellipsoid import Ellipsoid
 from reference.mirror_descent import unconstrained_step
-from reference.rowwise_sets import BoxSet, RectangularSet, all_kernels, interval_set
+from reference.readings import READINGS
+from reference.rowwise_sets import BoxSet, RectangularSet, all_kernels
 from reference.transition_set import Projection
 from reference.witnesses import Witnesses, emptiness_witness
 
@@ -27,9 +29,8 @@ CHECKER_BITS = 128
 
 
 def float_set(features: Features, ellipsoids: Sequence[Ellipsoid] | None, set_name: str) -> RectangularSet | BoxSet:
-    if ellipsoids is None:
-        return all_kernels(features)
-    return interval_set(features, ellipsoids) if set_name == "interval" else RectangularSet(features, ellipsoids)
+    transitions = all_kernels(features) if ellipsoids is None else READINGS[set_name](features, ellipsoids)
+    return cast(RectangularSet | BoxSet, transitions)
 
 
 def certify_float_upper_occupancy(

@@ -55,6 +55,8 @@ def box_rows(lower: Layered, upper: Layered, slack: float = 0) -> list[LayerRows
 def require_policy(policy: Policy, features: Features) -> None:
     require_tables("policy", policy, shape_of_features(features))
     require_valid("policy", policy_violations(policy))
+    if any(layer.min() < 0 for layer in policy):
+        raise InvalidInput("policy is read exactly, so it must not be negative even by rounding")
 
 
 def require_step(log_q: LogOccupancy, loss_estimate: Loss, eta: float, features: Features) -> None:

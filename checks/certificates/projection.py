@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq
@@ -32,6 +32,12 @@ class StepCertificate:
     distance: arb
     log_error: arb
     enclosures: Layered
+
+    def require(self, tolerance: float | arb) -> Self:
+        """Reject the witness unless Σ|q − q*| is below `tolerance`."""
+        if not self.distance < tolerance:
+            raise CertificateError(f"the witness puts q only within {float(self.distance):.3g} of the minimiser")
+        return self
 
 
 def certify_projection(rows: Sequence[LayerRows], target: LogTarget, witness: ProjectionWitness) -> StepCertificate:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf, nextafter
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq
 
-from checks.certificates.exact import above, below, rationals
+from checks.certificates.exact import CertificateError, above, below, rationals
 from checks.certificates.rows import LayerRows
 from reference.arrays import Array, Layered, Policy
 from reference.transition_set import LARGEST, Sense
@@ -25,6 +25,12 @@ class UpperOccupancyCertificate:
     error: float
     width: float
     enclosures: Layered
+
+    def require(self, tolerance: float | arb) -> Self:
+        """Reject the witnesses unless every enclosure is narrower than `tolerance`."""
+        if not all(2 * ball.rad() < tolerance for layer in self.enclosures for ball in layer.flat):
+            raise CertificateError(f"the witnesses enclose u only to a width of {self.width:.3g}")
+        return self
 
 
 def enclose_reach(

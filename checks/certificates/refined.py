@@ -31,7 +31,10 @@ DIGITS = 20
 SPARE_BITS = 24
 # Where the central path is joined: close to a float solution, and far out if there is none or it does not help.
 NEAR, FAR = 16, -12
-STATS = []
+# Time grows faster than the precision. From near a float solution, this much serves ln q down to −20,000. From
+# further out each bit takes steps of its own, so the limit is ln q = −1,900, still beyond the floats' e⁻⁷⁴⁵.
+MOST_BITS, MOST_BITS_FROM_AFAR = 30_000, 3_000
+MOST_DIGITS = 1000
 
 
 def certified_upper_occupancy(
@@ -42,10 +45,7 @@ def certified_upper_occupancy(
     rows, goal = confidence_rows(features, ellipsoids, set_name), _bits(digits) + SPARE_BITS
     with ctx.workprec(working_bits(goal)):
         witnesses = partial(reach_witnesses, presolve_all(rows), policy, fmpq(2) ** -goal)
-        certificate = enclose_upper_occupancy(rows, policy, witnesses)
-    if not all(2 * ball.rad() < arb(10) ** -digits for layer in certificate.enclosures for ball in layer.flat):
-        raise CertificateError(f"u could be enclosed only to a width of {certificate.width:.3g}")
-    return certificate
+        return enclose_upper_occupancy(rows, policy, witnesses).require(arb(10) ** -digits)
 
 
 def refined_mirror_step(
@@ -67,30 +67,33 @@ def refined_mirror_step(
     with suppress(LsuobError):
         solution = mirror_step(log_q, loss_estimate, eta, float_set(features, ellipsoids, set_name))
         starts[:0] = [(solution, NEAR), (solution, 0)]
-    for start, depth in starts[:-1]:
-        with suppress(CertificateError):
+    failures = []
+    for start, depth in starts:
+        try:
             return refine_projection(rows, target, start, depth, digits)
-        STATS.append(depth)
-    return refine_projection(rows, target, *starts[-1], digits)
+        except CertificateError as failure:
+            failures.append(failure)
+    raise failures[0]
 
 
 def refine_projection(
     rows: Sequence[LayerRows], target: LogTarget, start: Projection, depth: int, digits: int
 ) -> StepCertificate:
-    """The gap must lie twice `digits` below the least entry, which a first pass finds if `start` misjudges it."""
-    log_q = start.log_q
+    """The gap must lie twice `digits` below the least entry. If `start` misjudges that, a second pass goes deeper."""
+    least, most_bits = _least_entry(start.log_q), MOST_BITS if depth >= NEAR else MOST_BITS_FROM_AFAR
     for _ in range(2):
-        least = min(float(layer[layer > -np.inf].min(initial=0)) for layer in log_q)
         goal = 2 * _bits(digits) + ceil(-least / log(2)) + SPARE_BITS
+        if goal > most_bits:
+            raise CertificateError(f"ln q = {least:.3g} would take more than {most_bits} bits to certify")
         with ctx.workprec(working_bits(goal)):
             certificate = certify_projection(rows, target, projection_witness(rows, target, start, depth, goal))
         if certificate.log_error.max(certificate.distance) < arb(10) ** -digits:
             return certificate
-        log_q = certificate.log_q
+        least = min(_least_entry(certificate.log_q), *(float(x) for layer in target for x in layer.values()))
     raise CertificateError(f"the mirror step could be certified only to {certificate.log_error.str(3, radius=False)}")
 
 
-def prove_empty(features: Features, ellipsoids: Sequence[Ellipsoid], set_name: str) -> tuple[int, ...] | None:
+def prove_empty(features: Features, ellipsoids: Sequence[Ellipsoid], set_name: str) -> tuple[int | None, ...] | None:
     """(h, s, a) of the first row that is proved to hold no distribution, or None if every row has one."""
     try:
         with ctx.workprec(working_bits(0)):
@@ -106,7 +109,11 @@ def _blank_start(features: Features) -> Projection:
     return Projection([np.zeros(size[:2]) for size in sizes], [np.zeros(size) for size in sizes], potentials)
 
 
+def _least_entry(log_q: LogOccupancy) -> float:
+    return min(float(layer[layer > -np.inf].min(initial=0)) for layer in log_q)
+
+
 def _bits(digits: int) -> int:
-    if digits < 1:
-        raise InvalidInput(f"digits must be at least 1, not {digits}")
+    if not 1 <= digits <= MOST_DIGITS:
+        raise InvalidInput(f"digits must lie between 1 and {MOST_DIGITS}, not {digits}")
     return ceil(digits * log2(10))

@@ -31,7 +31,7 @@ class Row(ABC):
 
     def member(self, witness: RowWitness) -> Vector:
         """The witness's distribution, scaled to sum to exactly 1. Raises unless that is in the row's set."""
-        weights = rationals(witness.distribution)
+        weights = self._read(witness.distribution)
         held = [j for j, weight in enumerate(weights) if weight != 0]
         if not held or weights.min() < 0 or not set(held) <= set(self.support):
             raise CertificateError(f"{self.place}: the witness is no distribution over the possible successors")
@@ -42,7 +42,7 @@ class Row(ABC):
 
     def ceiling(self, values: Vector, multipliers: Vector) -> fmpq:
         """Weak duality: p·f = p·(f − y) + p·y ≤ max_j (f − y)_j + max_{x ∈ K} x·y, whatever y is."""
-        y = rationals(multipliers)
+        y = self._read(multipliers)
         largest: fmpq = max(values[j] - y[j] for j in self.support)
         return largest + self._largest_product(y)
 
@@ -56,11 +56,16 @@ class Row(ABC):
         Let p·y ≤ b on the set. If y_j ≥ b for every successor, p cannot afford mass on one with y_j > b.
         """
         row = self
-        for y in map(rationals, exclusions):
+        for y in map(self._read, exclusions):
             bound = self._largest_product(y)
             if all(y[j] >= bound for j in row.support):
                 row = row.avoiding([j for j in row.support if y[j] > bound])
         return row
+
+    def _read(self, vector: Vector) -> Vector:
+        if vector.shape != self.center.shape:
+            raise CertificateError(f"{self.place}: the witness needs one number for each successor")
+        return rationals(vector)
 
     def _largest_product(self, y: Vector) -> fmpq:
         product: fmpq = y @ self.center + self.extent(y) + self.slack * abs(y).sum()
@@ -81,8 +86,8 @@ class BoxRow(Row):
         return sum(terms, fmpq(0))
 
     def admits(self, offset: Vector, theta: Vector | None) -> bool:
-        excess = abs(offset) - self.slack
-        return bool(((excess <= 0) | (excess * excess <= self.squared_widths)).all())
+        excesses = (abs(x) - self.slack for x in offset)
+        return all(x <= 0 or x**2 <= square for x, square in zip(excesses, self.squared_widths, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +112,7 @@ class EllipsoidRow(Row):
         return root_above(direction @ self.spread @ direction)
 
     def admits(self, offset: Vector, theta: Vector | None) -> bool:
-        if theta is None:
+        if theta is None or theta.shape != (self.features.ncols(),):
             return False
         step = matrix_of(theta[:, None]) - self.ellipsoid.center
         squared_distance = (step.transpose() * self.ellipsoid.gram * step)[0, 0]

@@ -50,7 +50,7 @@ def box_multipliers(lower: Vector, upper: Vector, values: Vector) -> Vector:
     """y = values − the value of the entry that the greedy filling ends on. `lower` ≥ 0; exact numbers work too."""
     order = (-values).argsort(kind="stable")
     filled = lower.sum() + np.cumsum((upper - lower)[order])
-    y = values - values[order[min(np.count_nonzero(filled < 1), len(order) - 1)]]
+    y = values - values[order[np.count_nonzero(filled[:-1] < 1)]]
     return np.asarray(np.where((lower > 0) | ((y > 0) & (upper > 0)), y, 0))  # p ≥ 0 alone holds the others down
 
 

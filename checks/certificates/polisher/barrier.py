@@ -109,7 +109,7 @@ class Step:
 
 
 def step_length(urgency: arb) -> arb:
-    """Stop short of the boundary by as much as a full step would overshoot it, so that slacks can fall quadratically."""
+    """Stop short of the boundary by as much as a full step would overshoot it, so that slacks fall quadratically."""
     if urgency < 1:
         return arb(1)
     return (max(arb(LEAST_SHARE), (1 / urgency).mid()) / urgency).mid()

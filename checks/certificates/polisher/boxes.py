@@ -23,7 +23,7 @@ class PresolvedBox:
             if (narrowed := self.row.narrowed([y])).support != self.row.support:
                 self.row = narrowed
                 self.exclusions.append(y)
-        self.lower, self.upper = np.maximum(lower, fmpq(0)), np.where(allowed, upper, fmpq(0))
+        self.lower, self.upper = lower * (lower > 0), upper * allowed
 
     def chart(self) -> Chart:
         """The coordinates move mass from the last free entry to each of the others."""

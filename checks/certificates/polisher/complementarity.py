@@ -3,7 +3,7 @@
 import numpy as np
 from flint import fmpq
 
-from checks.certificates.exact import array_of, matrix_of
+from checks.certificates.exact import array_of, matrix_of, rationals
 from reference.arrays import Matrix, Vector
 
 
@@ -24,7 +24,7 @@ def least_push(spread: Matrix, start: Vector) -> Vector:
     active: list[int] = []
     while point[worst := int(point.argmin())] < 0:
         while point[worst] < 0:
-            direction = holding(spread, active, np.where(np.arange(len(start)) == worst, fmpq(1), fmpq(0)))
+            direction = holding(spread, active, rationals(np.eye(len(start))[worst]))
             motion = spread @ direction
             limits = {j: push[j] / -direction[j] for j in active if direction[j] < 0}
             if motion[worst] > 0:

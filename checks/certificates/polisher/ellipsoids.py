@@ -1,7 +1,7 @@
 """The distributions in an ellipsoid's image, in rationals.
 
-With S the row's spread, K holds the points center + Sz with zᵀSz ≤ 1, and θ = θ̂ + axes·z gives each. Such a z is
-also, up to its length, the multiplier y for which that point maximises x·y over K.
+With S the row's spread, K holds the points center + Sz with zᵀSz ≤ 1, and θ = θ̂ + β²M⁻¹Φᵀz gives each. Such a z
+is also, up to its length, the multiplier y for which that point maximises x·y over K.
 """
 
 from dataclasses import dataclass

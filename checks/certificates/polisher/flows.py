@@ -104,7 +104,8 @@ class Flows:
         if row is None:
             return np.outer(incidence * mass, log_change)
         basis = row.point.barrier.basis
-        retreat = np.column_stack([(basis * row.response).tolist(), (basis * -row.drift).entries()])  # −δp
+        response = flat(basis * row.response).reshape(len(costs), -1)
+        retreat = np.column_stack([response, flat(basis * -row.drift)])  # −δp
         log_change[1:] += costs @ retreat
         terms = np.outer(incidence * mass, log_change)
         terms[1:, 1:] += retreat * mass

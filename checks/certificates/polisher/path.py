@@ -1,6 +1,7 @@
 """Follow a central path, on which the barrier's weight is 2^−depth, in strides that adapt to how it bends."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
 from flint import ctx
@@ -18,7 +19,6 @@ QUICK = 4
 LONG = 0.5
 # Enough for thin sets and large multipliers: Newton's matrices are squares of numbers that span 1e-20 to 1e20.
 GUARD_BITS = 256
-STATS = []
 
 
 class Advance(NamedTuple, Generic[State]):
@@ -38,10 +38,10 @@ def follow(advance: Callable[[State, int], Advance[State]], state: State, depth:
     """From `state` to the path at `depth`, and along it to `goal`. The least weight is 2^−`spread` of the barrier's."""
 
     def settle(state: State, depth: int, patience: int, long_steps: int) -> tuple[State | None, int]:
-        with ctx.workprec(working_bits(depth + spread)):
+        steps = 0
+        with ctx.workprec(working_bits(depth + spread)), suppress(ZeroDivisionError):  # a singular Newton matrix
             for steps in range(1, patience + long_steps):
                 state, length, central = advance(state, depth)
-                STATS.append((depth, length))
                 if central:
                     return state, steps
                 if length < LONG and (patience := patience - 1) == 0:

@@ -63,7 +63,7 @@ def projection_witness(
         if row.support != rows[h][pair].support:
             layers[h][pair] = _presolve(row)
             witnesses[h][pair] = replace(witnesses[h][pair], exclusions=layers[h][pair].exclusions)
-        return layers[h][pair].row
+        return row.narrowed(layers[h][pair].exclusions)
 
     usable = usable_rows(rows, target, narrowed)
     if not usable[0]:
