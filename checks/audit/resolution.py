@@ -1,6 +1,7 @@
 """Whether an audit could have noticed anything: with a small η, a whole step is smaller than the tolerance."""
 
 from contextlib import suppress
+from math import exp, expm1
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Resolution:
     def __init__(self, header: TraceHeader) -> None:
         self._parameters, self._shape = header.parameters, shape_of_features(header.features)
         self._steps, self._total_step, self._best_promise = 0, 0.0, 0.0
-        self.gamma_effect: float | None = None  # None while γ has made no difference to any loss estimate
+        self.gamma_effect: float | None = None  # None while γ has made no difference
 
     @property
     def typical_step(self) -> float:
@@ -53,12 +54,16 @@ class Resolution:
                 self.gamma_effect = max(self.gamma_effect or 0.0, self._effect(step, judged))
 
     def _promise(self, step: Step, judged: Judged) -> float:
-        """A cheap stand-in for the effect: the same, to first order in η, on the unconstrained step."""
-        gamma, trajectory = self._parameters.gamma, step.trajectory
-        return sum(
-            min(1.0, float(q[pair]) / u) * loss * gamma / (u + gamma)
-            for q, pair, loss, u in zip(judged.next_q, trajectory.pairs, trajectory.losses, judged.u, strict=True)
-        )
+        """A cheap stand-in for the effect: what it would be if each layer were only scaled back to mass 1."""
+        eta, gamma, trajectory = self._parameters.eta, self._parameters.gamma, step.trajectory
+        promise = 0.0
+        for log_q, pair, loss, u in zip(judged.log_q, trajectory.pairs, trajectory.losses, judged.u, strict=True):
+            mass, penalty = exp(log_q[pair]), eta * loss / (u + gamma)
+            if (others := 1 - mass) > 0:
+                left = mass * exp(-penalty)
+                lost = -left * expm1(-penalty * gamma / u)  # without γ, this much less is left
+                promise += others / (others + left) * lost / (others + (left - lost))
+        return promise
 
     def _effect(self, step: Step, judged: Judged) -> float:
         estimate = estimate_loss(self._shape, step.trajectory, judged.u, 0.0)

@@ -97,8 +97,8 @@ def test_another_tie_break_passes():
 
 @pytest.mark.parametrize("with_policy", [True, False])
 def test_a_zero_stands_for_any_tiny_number(with_policy):
-    """This learner keeps q above 1e-10 and reports 0. At η = 12 those entries come back, far sooner than they would."""
-    header = header_of(tiny().mdp, eta=12, gamma=0.1)
+    """This learner keeps q above 1e-10 and reports 0. At η = 50 those entries come back, far sooner than they would."""
+    header = header_of(tiny().mdp, eta=50, gamma=0.1)
     learner = header.learner()
 
     def raise_to_floor():
