@@ -63,7 +63,8 @@ def compare(
 ) -> None:
     """Compare the exact regret of several learners, over several seeds."""
     from checks.protocol.output_files import atomic_output, require_outputs
-    from proofs_numeric.experiments.comparison import Contest, compare_learners
+    from proofs_numeric.chain.run import Setting
+    from proofs_numeric.experiments.comparison import compare_learners
     from proofs_numeric.experiments.regret_plots import csv_bytes, plot_bytes, plot_format
     from proofs_numeric.parallel import workers
     from reference.algorithm import Parts
@@ -78,10 +79,10 @@ def compare(
     require_outputs([csv, plot], [instance_path(instance), losses])
     problem = load_instance(instance, losses)
     parameters = choose_parameters(problem.mdp, episodes, eta, gamma, ridge, delta)
-    contest = Contest(problem, episodes, parameters, choose("--adversary", adversary, ADVERSARIES), parts)
+    setting = Setting(problem, parameters, episodes, choose("--adversary", adversary, ADVERSARIES), parts)
 
     with workers(jobs, scheduler) as pool, progress("runs", len(chosen) * runs) as advance:
-        curves = compare_learners(contest, chosen, range(seed, seed + runs), pool, advance)
+        curves = compare_learners(setting, chosen, range(seed, seed + runs), pool, advance)
 
     report = {"instance": instance, "episodes": episodes, "runs": runs, "seed": seed, "set": set_name}
     report |= {"adversary": adversary, "parameters": parameters} | _results(curves)

@@ -7,27 +7,14 @@ from itertools import product
 
 import numpy as np
 
+from proofs_numeric.chain.run import Setting
 from proofs_numeric.experiments.regret_curves import Curve, checkpoints, mean_and_margin
 from proofs_numeric.parallel import Pool
-from reference.algorithm import PAPER, Parts
 from reference.arrays import Array
 from reference.errors import EmptyConfidenceSet, LsuobError, SolverFailure
-from reference.instances.adversaries import AdversaryFactory, own, seeded_run
-from reference.instances.instance import Instance
-from reference.parameters import Parameters
+from reference.instances.adversaries import seeded_run
 from reference.regret import RegretLedger
 from reference.variants.baselines import PlayerFactory
-
-
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """What all learners have in common."""
-
-    instance: Instance
-    episodes: int
-    parameters: Parameters
-    adversary: AdversaryFactory = own
-    parts: Parts = PAPER
 
 
 @dataclass(frozen=True)
@@ -47,7 +34,7 @@ class Estimate:
 
 
 def compare_learners(
-    contest: Contest,
+    setting: Setting,
     learners: Mapping[str, PlayerFactory],
     seeds: Sequence[int],
     pool: Pool,
@@ -55,11 +42,11 @@ def compare_learners(
 ) -> list[Curve]:
     """Each learner's exact regret under each seed. `advance` is told of every run that ends."""
     runs = []
-    for regrets in pool.map(partial(_regrets, contest), product(learners.items(), seeds)):
+    for regrets in pool.map(partial(_regrets, setting), product(learners.items(), seeds)):
         runs.append(regrets)
         advance(1)
     by_learner = np.reshape(runs, (len(learners), len(seeds), -1))
-    return [Curve(name, checkpoints(contest.episodes), rows) for name, rows in zip(learners, by_learner, strict=True)]
+    return [Curve(name, checkpoints(setting.episodes), rows) for name, rows in zip(learners, by_learner, strict=True)]
 
 
 def final_regret(curve: Curve) -> Estimate:
@@ -71,13 +58,13 @@ def final_difference(curve: Curve, other: Curve) -> Estimate:
     return Estimate.of(curve.regrets[:, -1] - other.regrets[:, -1])
 
 
-def _regrets(contest: Contest, run: tuple[tuple[str, PlayerFactory], int]) -> list[float]:
+def _regrets(setting: Setting, run: tuple[tuple[str, PlayerFactory], int]) -> list[float]:
     (name, learner), seed = run
-    mdp, wanted = contest.instance.mdp, set(checkpoints(contest.episodes))
-    player = learner(mdp, contest.parameters, contest.episodes, contest.parts)
+    mdp, wanted = setting.instance.mdp, set(checkpoints(setting.episodes))
+    player = learner(mdp, setting.parameters, setting.episodes, setting.parts)
     ledger, regrets = RegretLedger.empty(mdp.kernel), []
     try:
-        for episode in seeded_run(contest.instance, player, contest.adversary, contest.episodes, seed):
+        for episode in seeded_run(setting.instance, player, setting.adversary, setting.episodes, seed):
             ledger = ledger.after(episode.policy, episode.loss)
             if episode.number in wanted:
                 regrets.append(float(ledger.regret()))

@@ -50,7 +50,8 @@ def riverswim(length: int = 4, horizon: int = 8) -> Instance:
 def frozenlake(horizon: int = 8) -> Instance:
     """Gymnasium's slippery 4×4 lake: a move veers one way, goes straight or veers the other way (d = 3).
 
-    The states are named by Gymnasium's numbers. Holes and the goal absorb.
+    The states are named by Gymnasium's numbers. Holes and the goal absorb. A step costs 1 in a hole, and elsewhere a
+    sixth of the distance to the goal: Gymnasium's own reward comes too seldom to learn much from in a short run.
     """
     side, cells = len(LAKE), np.array(list("".join(LAKE)))
     bases = np.zeros((len(cells), len(MOVES), len(cells), 3))
@@ -58,7 +59,8 @@ def frozenlake(horizon: int = 8) -> Instance:
         move = (0, 0) if cells[s] in "HG" else MOVES[(a + i - 1) % len(MOVES)]
         row, column = np.clip(np.add(divmod(s, side), move), 0, side - 1)
         bases[s, a, row * side + column, i] = 1
-    losses = np.where(cells == "H", 1.0, np.where(cells == "G", 0.0, 0.5))[:, None].repeat(4, axis=1)
+    progress = np.add(*divmod(np.arange(len(cells)), side))
+    losses = np.where(cells == "H", 1, 1 - progress / progress.max())[:, None].repeat(len(MOVES), axis=1)
     return from_mixture(bases, "s a s' i", np.full(3, 1 / 3), horizon=horizon, losses=losses)
 
 

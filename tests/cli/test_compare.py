@@ -8,7 +8,8 @@ from scipy import stats
 
 from checks.protocol.instance_file import read_instance, write_instance
 from lsuob.app import main
-from proofs_numeric.experiments.comparison import Contest, compare_learners
+from proofs_numeric.chain.run import Setting
+from proofs_numeric.experiments.comparison import compare_learners
 from proofs_numeric.parallel import workers
 from reference.algorithm import Parts
 from reference.errors import LsuobError
@@ -87,9 +88,9 @@ def test_bad_calls_are_refused(capsys, tmp_path, monkeypatch, arguments, message
 
 
 def test_a_run_that_fails_is_named_and_not_left_out():
-    contest = Contest(tiny(), 5, Parameters(0.1, 0.1, 2), parts=Parts(radius=lambda gram, **_: 0.01))
+    setting = Setting(tiny(), Parameters(0.1, 0.1, 2), 5, parts=Parts(radius=lambda gram, **_: 0.01))
     with workers(1) as pool, pytest.raises(LsuobError, match="mine stopped under seed 7: the confidence set holds no"):
-        compare_learners(contest, {"mine": LEARNERS["lsuob-reps"]}, [7], pool)
+        compare_learners(setting, {"mine": LEARNERS["lsuob-reps"]}, [7], pool)
 
 
 def test_an_imported_environment_can_be_read_back(capsys, tmp_path):
