@@ -19,9 +19,9 @@ _MOST_CASES = 12  # one small case can fit two misreadings by chance, but a doze
 _MOST_EPISODES = 20  # of a replay: longer ones cost much and tell no more
 
 
-def diagnose(wrong: Sequence[tuple[Case, Record]], tolerances: Tolerances) -> dict[str, str]:
-    """Name ↦ summary, for each misreading that gives every one of these wrong outputs, which belong to one op."""
-    outputs = [(case, reply["output"]) for case, reply in wrong if reply.get("output") is not None]
+def diagnose(replies: Sequence[tuple[Case, Record]], tolerances: Tolerances) -> dict[str, str]:
+    """Name ↦ summary, for each misreading that gives every one of these outputs, which belong to one op."""
+    outputs = [(case, reply["output"]) for case, reply in replies if reply.get("output") is not None]
     short = [(case, output) for case, output in outputs if len(case.input.get("episodes", ())) <= _MOST_EPISODES]
     evidence = (short or outputs)[:_MOST_CASES]
     return {

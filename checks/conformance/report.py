@@ -44,7 +44,7 @@ class Tally:
 
 @dataclass
 class Report:
-    """`failures` has one entry for each op and set that failed, and `cases` the small case that each entry names."""
+    """`failures` has an entry for each way in which an op and set failed, and `cases` the case that each names."""
 
     implementation: str | None = None
     results: list[Result] = field(default_factory=list)

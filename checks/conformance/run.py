@@ -1,4 +1,4 @@
-"""A run: greet the implementation, put every case to it, and explain the first failure of each op and set."""
+"""A run: greet the implementation, put every case to it, and explain each way in which an op and set fails."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -77,6 +77,7 @@ class _Run:
         self.subject, self.tolerances, self.fail_fast, self.report = subject, tolerances, fail_fast, Report()
         self.declared: Declaration | None = None
         self.wrong: dict[tuple[str, str | None], list[tuple[Trial, Order | None]]] = {}
+        self.right: dict[str, list[tuple[Case, Record]]] = {}
         self.breakdowns: Counter[str] = Counter()
         self.silent_ops: set[str] = set()
 
@@ -100,14 +101,17 @@ class _Run:
             self.report.results.append(result(trial.failure, error=max(trial.findings.errors.values(), default=None)))
             if trial.failure:
                 self.wrong.setdefault((entry.op, entry.set), []).append((trial, entry.order))
+            elif trial.reply:
+                self.right.setdefault(entry.op, []).append((case, trial.reply))
 
     def conclude(self) -> None:
+        for failed in self.wrong.values():
+            for kind in sorted({_kind(trial) for trial, _ in failed}):
+                self._explain([(trial, order) for trial, order in failed if _kind(trial) == kind])
         if line := self.subject.stray_line:
             self._complain(STREAM, f"it printed {line}, which is no reply. A banner or a log belongs on standard error")
         if self.declared and all(result.untested for result in self.report.results):
             self._complain(COVERAGE, "nothing was tested: hello declares no op and set that a selected case has")
-        for trials in self.wrong.values():
-            self._explain(trials)
 
     def _reason_to_skip(self, entry: Entry) -> str | None:
         if self.declared is None:
@@ -136,10 +140,12 @@ class _Run:
         return trial
 
     def _explain(self, failed: Sequence[tuple[Trial, Order | None]]) -> None:
-        """Report the smallest case of the gravest kind: beyond the default tolerances, a crash, a wrong value."""
-        trial, order = min(failed, key=lambda pair: (*_kind(pair[0]), pair[0].case.length))
-        alike = [(other.case, other.reply) for other, _ in failed if other.reply and _kind(other) == _kind(trial)]
-        misreadings = diagnose(alike, trial.tolerances)
+        """Report the smallest of these cases, which fail in the same way."""
+        trial, order = min(failed, key=lambda pair: pair[0].case.length)
+        misreadings = diagnose([(other.case, other.reply) for other, _ in failed if other.reply], trial.tolerances)
+        if len(misreadings) > 1:  # the right replies may tell them apart
+            right = diagnose(self.right.get(trial.case.op, []), trial.tolerances)
+            misreadings = {name: summary for name, summary in misreadings.items() if name in right} or misreadings
         advice = ""
         if trial.reply is not None and order is not None and not self._has_given_up(trial.case.op):
             trial = self._shrunk(trial, order)
@@ -173,5 +179,5 @@ class _Run:
 
 
 def _kind(trial: Trial) -> tuple[bool, bool, bool]:
-    """Whether only --strict objects, whether the implementation replied, and whether no one number is to blame."""
+    """Gravest first: whether only --strict objects, whether there was a reply, and whether no one number is wrong."""
     return trial.tolerances.strict, trial.reply is not None, trial.findings.failures[0].yours is None

@@ -21,6 +21,7 @@ from checks.protocol.json_arrays import (
 from reference.errors import InvalidInput
 
 SETS = ("rectangular", "interval", "shared")
+_LARGEST_INTEGER = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,12 @@ def _as_text(value: Any, name: str) -> str:
     return value
 
 
+def _as_count(value: Any, name: str) -> int:
+    if abs(count := as_integer(value, name)) > _LARGEST_INTEGER:
+        raise InvalidInput(f"{name} must fit a 64-bit integer, but is {described(value)}")
+    return count
+
+
 def _as_set(value: Any, name: str) -> str:
     if value not in SETS:
         raise InvalidInput(f"{name} must be one of {', '.join(SETS)}, not {described(value)}")
@@ -71,7 +78,7 @@ def _as_set(value: Any, name: str) -> str:
 
 
 NUMBER = Field(as_number, {"type": "number"})
-INTEGER = Field(as_integer, {"type": "integer"})
+INTEGER = Field(_as_count, {"type": "integer"})
 TEXT = Field(_as_text, {"type": "string"})
 SET = Field(_as_set, {"enum": list(SETS)})
 NUMBERS = list_of(NUMBER)

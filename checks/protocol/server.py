@@ -17,7 +17,7 @@ _CHUNK = 2**20
 
 def serve(requests: BinaryIO, replies: BinaryIO, formulas: Formulas = REFERENCE) -> None:
     """Answer until the input ends. Blank lines get no reply."""
-    for line in _lines(requests):
+    for line in lines_of(requests):
         if line.strip():
             replies.write(reply_to(line, formulas))
             replies.flush()
@@ -74,9 +74,9 @@ def _record_of(error: Exception) -> dict[str, str]:
     return {**record, "message": message.encode(errors="backslashreplace").decode()}
 
 
-def _lines(stream: BinaryIO) -> Iterator[bytes]:
+def lines_of(stream: BinaryIO, limit: int = MOST_JSON_BYTES) -> Iterator[bytes]:
     """Of a line that is past the limit, only as much as shows that it is."""
-    while line := stream.readline(MOST_JSON_BYTES + 1):
+    while line := stream.readline(limit + 1):
         yield line
         rest = line
         while rest and not rest.endswith(b"\n"):
