@@ -27,16 +27,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-app.command()(verify)
-app.command()(check)
-app.command()(convert)
-app.command("import")(import_environment)
-app.command()(run)
-app.command()(compare)
-app.command()(serve)
-app.command()(conform)
-app.command()(audit)
-app.command()(vectors)
+for command in (verify, check, convert, import_environment, run, compare, serve, conform, audit, vectors):
+    # Without a `short_help`, the list of commands cuts each description off at the end of its line.
+    app.command("import" if command is import_environment else None, short_help=command.__doc__)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 from threading import Event
+from typing import BinaryIO
 
 from checks.protocol.output_files import growing_output
 from checks.protocol.trace import Step, TraceHeader
@@ -37,9 +38,7 @@ class Recording:
             advance = stack.enter_context(progress("episodes", self.planned))
             first = next(episodes)  # a run that cannot even start leaves no file, and replaces none
             stop = stack.enter_context(_deferred_interrupt())
-            file = None if trace is None else stack.enter_context(growing_output(trace))
-            if file:
-                file.write(header_line(self.header))
+            file = None if trace is None else self._begin_trace(trace, stack)
             try:
                 for episode in chain([first], episodes):
                     if file:
@@ -51,6 +50,12 @@ class Recording:
             except LsuobError as error:
                 self.error = None if stop.is_set() else error
         self._read_ledger()
+
+    def _begin_trace(self, path: Path, stack: ExitStack) -> BinaryIO:
+        header = header_line(self.header)
+        file = stack.enter_context(growing_output(path))
+        file.write(header)
+        return file
 
     def _take(self, episode: Episode[Update]) -> None:
         self.episodes, self.ledger = episode.number, self.ledger.after(episode.policy, episode.loss)

@@ -11,13 +11,16 @@ from checks.protocol.json_values import FORMAT_VERSION, require_format
 from checks.protocol.limits import MOST_JSON_BYTES
 from checks.protocol.trace import Step, TraceHeader, as_header, as_step
 from reference.errors import InvalidInput
+from reference.limits import require_at_most
 from reference.linear_mixture import shape_of_features
 
 TRACE_FORMAT = "lsuob-trace"
 
 
 def header_line(header: TraceHeader) -> bytes:
-    return json_line({"format": TRACE_FORMAT, "version": FORMAT_VERSION} | header.fields())
+    line = json_line({"format": TRACE_FORMAT, "version": FORMAT_VERSION} | header.fields())
+    require_at_most("the trace's header", len(line), MOST_JSON_BYTES, "bytes")  # it could not be read again
+    return line
 
 
 def step_line(step: Step) -> bytes:

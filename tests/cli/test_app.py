@@ -1,10 +1,14 @@
 import logging
+import re
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
+import typer
 
+from lsuob.app import app
 from lsuob.output import print_table, solver_notices
 
 
@@ -59,3 +63,11 @@ def test_quick_commands_load_no_heavy_library(arguments, unwanted):
     script = f"import sys; from lsuob.app import main; assert main({arguments}) == 0; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not unwanted & set(loaded)
+
+
+def test_the_manual_has_every_command_and_option():
+    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    for name, command in typer.main.get_command(app).commands.items():
+        synopsis = manual.split(f"\n## {name}\n")[1].split("```")[1]
+        options = {option for parameter in command.params for option in parameter.opts if option.startswith("-")}
+        assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", synopsis)) == options - {"--json"}, name
