@@ -58,7 +58,7 @@ def state_graph(flat: Array) -> StateGraph:
         raise InvalidInput(f"a flat kernel must have the non-empty axes [s][a][s'], but has the shape {flat.shape}")
     graph: StateGraph = nx.DiGraph()
     graph.add_nodes_from(range(len(flat)))
-    graph.add_edges_from(np.argwhere((flat != 0).any(axis=1)).tolist())
+    graph.add_edges_from((s, successor) for s, successor in np.argwhere((flat != 0).any(axis=1)).tolist())
     return graph
 
 

@@ -43,7 +43,7 @@ def losses_from_rewards(rewards: ArrayLike, bounds: tuple[float, float] | None =
     finite = values[np.isfinite(values)]
     if finite.size == 0:
         raise InvalidInput("rewards must hold a finite number")
-    lowest, highest = bounds or (finite.min(), finite.max())
+    lowest, highest = (finite.min(), finite.max()) if bounds is None else bounds
     if not -np.inf < lowest <= finite.min() <= finite.max() <= highest < np.inf:
         raise InvalidInput(f"bounds must be finite and enclose the rewards, {finite.min()} to {finite.max()}: {bounds}")
     return np.asarray((highest - values) / (highest - lowest or 1))

@@ -107,7 +107,7 @@ def _expected(losses: Array, kernel: Array) -> Array:
 def _horizon(horizon: int | None, steps: dict[str, int]) -> int:
     if horizon is None and (horizon := max(steps.values())) == 1:
         raise InvalidInput("horizon must be given: it is the number of actions in an episode")
-    if not (hasattr(horizon, "__index__") and 1 <= horizon <= MOST_LAYERS):
+    if not (isinstance(horizon, int | np.integer) and 1 <= horizon <= MOST_LAYERS):
         raise InvalidInput(f"horizon must be an integer from 1 to {MOST_LAYERS:,}, not {horizon!r}")
     for name, count in steps.items():
         if count not in (1, horizon):
@@ -125,7 +125,7 @@ def _start(start: ArrayLike, states: int) -> Array:
 
 def _reachable(bases: Array, start: Array, horizon: int) -> list[Array]:
     """The states of the layers 0..H-1. It follows the base kernels, so that pruning says nothing about the weights."""
-    leads_to = bases.any(axis=(2, 4))
+    leads_to = bases.max(axis=(2, 4)) > 0
     layers = [np.flatnonzero(start)]
     for h in range(horizon - 1):
         layers.append(np.flatnonzero(leads_to[h % len(bases)][layers[h]].any(axis=0)))
