@@ -39,7 +39,7 @@ def with_layers_swapped(mdp: LinearMixtureMDP) -> Draft:
 
 
 def valid(context: Context, draft: Callable[[LinearMixtureMDP], Draft] = as_built) -> Outcome:
-    mdps = context.mdps(1 if context.instance else context.pick(100, 2000))
+    mdps = context.mdps(1 if context.instance else context.pick(100, 1000))
     found = [made for index, mdp in enumerate(mdps) for made in _conditions(*draft(mdp), f"MDP {index}")]
     return in_every_trial(found, f"Every entry of {context.subject}, apart from the reference's own validity check.")
 

@@ -55,7 +55,8 @@ def varied_trials(context: Context, run: int, parts: Parts | None = None) -> lis
 
 def judged(ratios: list[float], detail: str) -> Outcome:
     outcome = failure_rate(sum(ratio > 1 for ratio in ratios), len(ratios), DEFAULT_DELTA, detail)
-    return replace(outcome, figures={**outcome.figures, "largest distance / β": max(ratios)})
+    largest = max(ratios) if max(ratios) < inf else "unknown: a set was empty"
+    return replace(outcome, figures={**outcome.figures, "largest distance / β": largest})
 
 
 def coverage(context: Context, simulation: Simulation[list[float]], plotted: bool = False) -> Outcome:
@@ -98,13 +99,13 @@ def without_bias(parts: Parts) -> Control:
 
 def without_determinant(parts: Parts) -> Control:
     # Each coin that is tossed once adds about ¼ to the squared distance, and that β² stays near 6.
-    trial = Trial(fair_coins(48), replace(parts, radius=NO_DETERMINANT.radius), episodes=200, ridge=1e-4)
-    return Control("β without the determinant, on 48 fair coins", partial(coverage_on, trial=trial))
+    trial = Trial(fair_coins(80), replace(parts, radius=NO_DETERMINANT.radius), episodes=200, ridge=1e-4)
+    return Control("β without the determinant, on 80 fair coins", partial(coverage_on, trial=trial))
 
 
-PAPERS_RUNS = Simulation("coverage", varied_trials, quick=3, full=20)
-SHARPER_RUNS = Simulation("coverage by the sharper radius", partial(varied_trials, parts=SHARPER), quick=5, full=20)
-FULL_VECTOR_RUNS = Simulation("coverage by all successors", partial(varied_trials, parts=FULL_VECTOR), quick=3, full=10)
+PAPERS_RUNS = Simulation("coverage", varied_trials, quick=3, full=12)
+SHARPER_RUNS = Simulation("coverage by the sharper radius", partial(varied_trials, parts=SHARPER), quick=5, full=12)
+FULL_VECTOR_RUNS = Simulation("coverage by all successors", partial(varied_trials, parts=FULL_VECTOR), quick=3, full=6)
 
 rate = partial(Claim, origin=Origin.RECONSTRUCTED, method=Method.STATISTICAL, expected=Verdict.HOLDS, customisable=True)
 

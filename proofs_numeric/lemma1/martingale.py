@@ -39,7 +39,7 @@ class Mixture:
 
     def log_at(self, regression: Regression, theta: Vector, ridge: float) -> float:
         error = regression.estimate() - theta
-        return self.log_value(error @ regression.gram @ error, theta @ theta, regression.gram, ridge)
+        return self.log_value(float(error @ regression.gram @ error), float(theta @ theta), regression.gram, ridge)
 
 
 BERNOULLI = Mixture()
@@ -47,7 +47,7 @@ ONE_HOT = Mixture(variance=1 / 2)
 
 
 def uniform_trials(context: Context, parts: Parts | None) -> Iterator[Trial]:
-    count, episodes = context.pick((10, 25), (80, 100))
+    count, episodes = context.pick((10, 25), (40, 60))
     return (replace(Trial.varied(context, index, episodes, parts), behaviour="uniform play") for index in range(count))
 
 

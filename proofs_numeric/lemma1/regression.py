@@ -73,7 +73,7 @@ CLAIMS = [
     Claim(
         id="lemma1.least_squares",
         title="The learner solves the regression",
-        paper="Section 4.1, lines 1, 2, 4, 8, 9, 10 and 11",
+        paper="Section 4.1, lines 4, 8, 9, 10 and 11",
         statement=r"With $\phi_i$ the feature of episode $i$'s imaginary state, and $y_i$ the indicator that this "
         r"state came true, the learner holds $M_{k,h} = \lambda I + \sum_i \phi_i \phi_i^\top$ and "
         r"$$\theta_{k,h} = \operatorname{argmin}_\theta \sum_{i=1}^k (\langle \phi_i, \theta \rangle - y_i)^2 "

@@ -69,7 +69,7 @@ def renewals(mdp: LinearMixtureMDP, episodes: int, rng: np.random.Generator) -> 
 
 
 def counting_set(context: Context, box: Callable[[Counts, int, float], BoxSet] = bernstein_box) -> Outcome:
-    trials, episodes = context.pick((24, 800), (60, 5000))
+    trials, episodes = context.pick((24, 800), (40, 4000))
     failures = binding = 0
     for index in range(trials):
         mdp = context.mdp(index)

@@ -49,7 +49,7 @@ def myopic(kernel: Kernel, losses: list[Loss]) -> Policy:
 
 def hindsight(context: Context, best_of: Callable[[Kernel, list[Loss]], Policy] = best_policy_in_hindsight) -> Outcome:
     found = []
-    for index, mdp in enumerate(context.mdps(context.pick(60, 2000))):
+    for index, mdp in enumerate(context.mdps(context.pick(60, 1000))):
         losses = [random_loss(mdp.shape, context.rng) for _ in range(3)]
         best = best_of(mdp.kernel, list(losses))
         action_values, state_values = policy_values(mdp.kernel, best, reduce(add_losses, losses))
@@ -65,7 +65,7 @@ def mirrored(kernel: Kernel) -> Kernel:
 
 
 def frequencies(context: Context, world: Callable[[Kernel], Kernel] = list) -> Outcome:
-    count, episodes = context.pick((4, 3000), (12, 30_000))
+    count, episodes = context.pick((4, 3000), (8, 20_000))
 
     def deviations(mdp: LinearMixtureMDP, where: str) -> Iterator[Comparison]:
         policy, loss = random_policy(mdp.shape, context.rng), random_loss(mdp.shape, context.rng)

@@ -55,6 +55,7 @@ def verification_record(verification: Verification, instance_name: str | None = 
         "profile": verification.profile,
         "seed": verification.seed,
         "instance": instance_name,
+        "own_parts": verification.own_parts,
         "claims": [_claim_record(r, standing[r.claim.id], command(r)) for r in verification.results],
         "unfinished": [claim.id for claim in verification.unfinished],
     }
