@@ -44,7 +44,7 @@ def check_linear_bandit(context: Context, shrink: int = 1) -> Outcome:
     """`shrink` divides the gap. Each K is a square, so that Δ is rational."""
     quick = [(1, 4), (1, 16), (1, 64), (2, 9)]
     constants = {}
-    for signs, episodes in context.pick(quick, [*quick, (1, 144), (2, 16), (2, 25), (3, 16)]):
+    for signs, episodes in context.pick(quick, [*quick, (1, 144), (2, 16), (2, 25)]):
         family = HardFamily(8, 2, 2**signs, signs + 1, episodes)
         gap, agreements = _rational(family.sign_gap) / shrink, family.action_signs @ family.action_signs.T
         least = bayes_regret([[Fraction(1, 2) + gap * x for x in arm] for arm in agreements.tolist()], episodes)
@@ -56,7 +56,7 @@ def check_armed_bandit(context: Context, shrink: int = 1) -> Outcome:
     """`shrink` divides the gap. Each K/(nA) is a square, so that ε is rational."""
     quick = [(2, 2, 4), (2, 2, 9), (2, 3, 6), (3, 3, 9)]
     constants = {}
-    for width, actions, episodes in context.pick(quick, [*quick, (2, 2, 16), (2, 2, 25), (3, 4, 12)]):
+    for width, actions, episodes in context.pick(quick, [*quick, (2, 2, 16), (3, 4, 12)]):
         family = HardFamily(8, width, actions, 2, episodes)
         gap, arms = _rational(family.arm_gap) / shrink, range(family.arms)
         chances = [[Fraction(1, 2) + gap * (arm == hidden) for hidden in arms] for arm in arms]

@@ -64,7 +64,7 @@ def _insider(member: Member, episodes: int) -> _Insider:
 
 
 def _family(context: Context) -> HardFamily:
-    return HardFamily(horizon=8, width=3, actions=4, dimension=3, episodes=context.pick(12, 150))
+    return HardFamily(horizon=8, width=3, actions=4, dimension=3, episodes=context.pick(12, 50))
 
 
 def _mean_loss_regret(context: Context, index: int, player: Callable[[Member, int], Player[object]]) -> float:

@@ -7,7 +7,7 @@ from math import prod, sqrt
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.optimize import minimize, nnls
+from scipy.optimize import NonlinearConstraint, minimize, nnls
 
 from reference.arrays import Array, Matrix, Vector
 from reference.solvers.tolerances import DUST, EMPTINESS
@@ -112,11 +112,12 @@ def descend(
         np.concatenate(start),
         jac=True,
         method="SLSQP",
-        constraints={
-            "type": "ineq",
-            "fun": lambda x: np.concatenate([slopes @ x + offsets, 1 - squares @ x**2]),
-            "jac": lambda x: np.vstack([slopes, -2 * squares * x]),
-        },
+        constraints=NonlinearConstraint(
+            lambda x: np.concatenate([slopes @ x + offsets, 1 - squares @ x**2]),
+            lb=0,
+            ub=np.inf,
+            jac=lambda x: np.vstack([slopes, -2 * squares * x]),
+        ),
         options={"ftol": float(np.finfo(float).eps), "maxiter": DESCENT_STEPS},
     )
     return [piece.member_near(w) for piece, w in zip(slices, np.split(end.x, cuts[:-1]), strict=True)]
