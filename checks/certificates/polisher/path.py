@@ -13,7 +13,7 @@ State = TypeVar("State")
 FIRST_STRIDE = 4
 # The first point is found from afar, with no shorter stride to fall back on.
 FIRST_PATIENCE = 300
-# A stride is given up after this many steps, unless they are long, and doubled if it took no more than `QUICK`.
+# A stride is given up after `PATIENCE` steps shorter than `LONG`. One that succeeds doubles, or triples if `QUICK`.
 PATIENCE = 8
 QUICK = 4
 LONG = 0.5

@@ -48,6 +48,7 @@ def polish(
 
 
 def _weights(barrier: Barrier, place: Place, start: Projection) -> Vector:
+    """The slacks of `start`. Faces can move together, so the floor of each suits the row's least massive successor."""
     h, s, a = place
     states = [layer.max() for layer in start.log_q[h + 1] if layer.max() > -inf]
     least_share = min([0, *(state - start.log_q[h][s, a] for state in states)])
