@@ -1,11 +1,12 @@
 """A test case: one request, its right answer, and the reason that it exists. A vector is a case that is stored."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import msgspec
 
-from checks.protocol.json_text import json_line
+from checks.protocol.json_text import json_line, naming, read_json
 from checks.protocol.ops import OPS
 from reference.errors import InvalidInput
 from reference.layered_mdp import Shape
@@ -50,14 +51,18 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
         return len(json_line(self.input))
 
 
-def as_case(value: Any) -> Case:
-    """A case from parsed JSON, as `conform` saves it and `vectors` writes it."""
-    try:
-        case = msgspec.convert(value, Case)
-    except msgspec.ValidationError as error:
-        raise InvalidInput(f"this is not a case: {error}") from None
-    if case.op not in OPS:
-        raise InvalidInput(f"op must be one of {', '.join(OPS)}, not {case.op!r}")
-    if (case.output is None) == (case.error is None):
-        raise InvalidInput("a case must have either an output or an error")
+def read_case(path: Path) -> Case:
+    """A case that `conform` saved, or one line of a file of vectors."""
+    with naming(path):
+        try:
+            case = msgspec.convert(read_json(path), Case)
+        except msgspec.ValidationError as error:
+            raise InvalidInput(f"this is not a case: {error}") from None
+        if case.op not in OPS:
+            raise InvalidInput(f"op must be one of {', '.join(OPS)}, not {case.op!r}")
+        if (case.output is None) == (case.error is None):
+            raise InvalidInput("a case must have either an output or an error")
+        if case.output is not None:  # or a slip in the file would be blamed on the implementation
+            OPS[case.op].arguments(case.input)
+            OPS[case.op].results(case.output)
     return case

@@ -160,6 +160,10 @@ def _checked(reply: Record, request: int) -> Record:
         raise Breakdown(f"the reply has {found}, but the request had the id {request}")
     if (reply.get("output") is None) == (reply.get("error") is None):
         raise Breakdown('a reply must hold either an "output" or an "error"')
+    try:
+        json_line(reply)
+    except (UnicodeError, RecursionError):
+        raise Breakdown("the reply holds a string that is not Unicode, or is nested too deeply") from None
     return reply
 
 

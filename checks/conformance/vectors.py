@@ -6,9 +6,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_args
 
-from checks.conformance.case import Case, Refusal, as_case
+import msgspec
+
+from checks.conformance.case import Case, Refusal
 from checks.protocol.fields import record_of
-from checks.protocol.json_text import json_line, parse_json
+from checks.protocol.json_text import json_line
 from checks.protocol.ops import ALL_OPS, ERROR_KINDS, OPS, Op
 from checks.protocol.output_files import atomic_output
 
@@ -17,7 +19,7 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 def stored_vectors(op: str) -> list[Case]:
     lines = (files("checks.conformance") / "stored" / f"{op}.jsonl").read_bytes().splitlines()
-    return [as_case(parse_json(line)) for line in lines]
+    return [msgspec.json.decode(line, type=Case) for line in lines]
 
 
 def vector_files(vectors: Sequence[Case]) -> dict[str, bytes]:

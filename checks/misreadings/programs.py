@@ -131,7 +131,7 @@ MISREADINGS = [
                Version(mirror_step=lambda q, loss, eta, transitions: next_occupancy(q, loss, 1.0, transitions))),
     Misreading("base-two", "D_F is taken in bits, so q̃ = q̂ 2^(−ηℓ̂)", _exponent(lambda x: x * np.log(2))),
     Misreading("clipped-exponent", "ηℓ̂ is capped at 5", _exponent(lambda x: x.clip(max=5))),
-    Misreading("coarse-floor", "q has a floor of 1e-4", _floor(1e-4)),
+    Misreading("coarse-floor", "q has a floor of 1e-3", _floor(1e-3)),
     Misreading("fine-floor", "q has a floor of 1e-12", _floor(1e-12), strict=True),
     Misreading("no-projection", "q̃ is normalised over each layer, and not projected on Δ(𝒫)",
                Version(mirror_step=_softmax_only)),

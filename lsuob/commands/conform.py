@@ -70,15 +70,13 @@ def conform(
 
 
 def _entries(case: str, ops: Sequence[str], strict: bool, seed: int) -> list["Entry"]:
-    from checks.conformance.case import as_case
+    from checks.conformance.case import read_case
     from checks.conformance.selection import Entry, select
-    from checks.protocol.json_text import naming, read_json
     from checks.protocol.ops import OPS
 
     chosen = [choose("--op", name, OPS).name for name in dict.fromkeys(ops or OPS)]
     if _is_file(case):
-        with naming(case):
-            return [Entry.of(as_case(read_json(Path(case))))]
+        return [Entry.of(read_case(Path(case)))]
     if entries := select(strict=strict, seed=seed, ops=chosen, pattern=case):
         return entries
     raise InvalidInput(f"--case {case!r} is no file, and matches no case's id{'' if strict else ' without --strict'}")

@@ -88,6 +88,7 @@ def test_a_failure_is_named_saved_and_reproduced(call):
         ("print('Welcome to MyREPS 1.0')", "printed 'Welcome to MyREPS 1.0'"),
         ("print(json.dumps(reply, indent=1), flush=True)", "one JSON object on one line"),
         ("print(reply, flush=True)", "one JSON object on one line"),
+        ("reply['output']['eta'] = chr(0xD800)", "not Unicode"),
         ("reply['id'] += 1", "has the id 3, but the request had the id 2"),
         ("reply['output']['eta'] = math.nan", "not NaN"),
         ("reply['output']['eta'] = None", "null for NaN"),

@@ -111,15 +111,19 @@ def _feasible_start(mdp: LinearMixtureMDP, rng: Generator, loss: float) -> Input
     return step | {"q": q, "loss_estimate": [loss * layer for layer in step["loss_estimate"]]}
 
 
-def _neglected_state(mdp: LinearMixtureMDP, rng: Generator) -> Input:
+def _no_step(mdp: LinearMixtureMDP, rng: Generator) -> Input:
+    return any_step(mdp, rng) | {"loss_estimate": [np.zeros(table) for table in mdp.shape.tables]}
+
+
+def _neglected_state(mdp: LinearMixtureMDP, rng: Generator, orders: float) -> Input:
     step = any_step(mdp, rng)
-    step["q"][1][0] = 10 ** -rng.uniform(4.3, 5.7, mdp.shape.actions)
+    step["q"][1][0] = 10 ** -(orders + rng.uniform(-0.7, 0.7, mdp.shape.actions))
     return step | {"q": normalised(step["q"], None)}
 
 
 def _punished_state(mdp: LinearMixtureMDP, rng: Generator) -> Input:
     step = any_step(mdp, rng)
-    step["loss_estimate"][1][0] = rng.uniform(7, 11, mdp.shape.actions) / step["eta"]
+    step["loss_estimate"][1][0] = rng.uniform(4.5, 7, mdp.shape.actions) / step["eta"]
     return step
 
 
@@ -247,9 +251,14 @@ RECIPES = [
             _BINDING, _FEW, partial(_feasible_start, loss=2)),
     *_steps("no-loss", "q is in the set and ℓ̂ = 0, so q must come back unchanged.",
             Setting(), _FEW[1:], partial(_feasible_start, loss=0)),
-    *_steps("small-q", "The set forces mass on a state where q is near 1e-5, so a floor on q changes its policy.",
-            Setting(NARROW), _FEW, _neglected_state),
-    *_steps("large-step", "ηℓ̂ is near 9 at a state that cannot be avoided, so clipping it changes the policy.",
+    # With q̃ near 1e-5, Clarabel on kl_div(q, q̃) already errs by 2e-3, so default cases stop well short of that.
+    *_steps("small-q", "The set forces mass on a state where q is near 3e-4, so a floor on q changes its policy.",
+            Setting(NARROW), _FEW, partial(_neglected_state, orders=3.5)),
+    *_steps("smaller-q", "The set forces mass on a state where q is near 3e-7.",
+            Setting(NARROW), _FEW[:2], partial(_neglected_state, orders=6.5), fresh=0, strict=True),
+    *_steps("projection-only", "ℓ̂ = 0, but q is outside the set and must still be projected.",
+            _BINDING, _FEW[1:], _no_step, fresh=0),
+    *_steps("large-step", "ηℓ̂ is near 6 at a state that cannot be avoided, so clipping it changes the policy.",
             Setting(NARROW), _FEW[:2], _punished_state),
     *_steps("tiny", "q spans 17 powers of ten, and every entry is held to its own size.",
             Setting(), _FEW, partial(_tiny_masses, orders=17), strict=True),

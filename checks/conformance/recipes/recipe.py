@@ -33,7 +33,7 @@ class Recipe:
         return f"{self.op}-{self.name}"
 
     def fresh_size(self, rng: Generator) -> Size:
-        return self.any_size(rng) if self.any_size else self.sizes[rng.integers(len(self.sizes))]
+        return self.any_size(rng) if self.any_size else self.sizes[int(rng.integers(len(self.sizes)))]
 
 
 ONE_STEP = Size((1, 1), 3, 2, 2)

@@ -40,6 +40,7 @@ class Run:
     ridge: Range = (0.3, 6)
     eta: Range = (0.1, 0.4)
     gamma: Range = (0.15, 0.5)
+    largest_loss: float = 1.0
     set_moves: bool = False
     fair: bool = True
 
@@ -51,7 +52,9 @@ def _replay(size: Size, rng: Generator, *, set_name: str, run: Run) -> Input | N
     header = TraceHeader(mdp.features, set_name, Parameters(eta, gamma, norm_bound, ridge, between(0.15, 0.8, rng)))
     trajectories = []
     for _ in range(size.count):
-        loss = [(1.4 * layer - 0.2).clip(0, 1).round(2) for layer in random_loss(mdp.shape, rng)]  # some 0, some 1
+        loss = [
+            (1.4 * x - 0.2).clip(0, run.largest_loss).round(2) for x in random_loss(mdp.shape, rng)
+        ]  # with both ends
         trajectories.append(sample_trajectory(mdp.kernel, uniform_policy(mdp.shape), loss, rng))
     return header.fields() | {"episodes": trajectories} if _suits(header, trajectories, run) else None
 
@@ -97,6 +100,8 @@ RECIPES = [
                    Run(), _lasting(6, TINY, _UNEVEN, CUBE), fresh=1),
     *_for_each_set("moving-set", "The sets bind and move, so 𝒫_k and 𝒫_{k+1} give different u and q.",
                    Run(lopsided_family, ridge=(0.4, 1.5), set_moves=True), _lasting(14, TWO_STEPS, TINY), fresh=1),
+    *_for_each_set("no-losses", "Every loss is 0, yet the regression goes on and the set moves q̂.",
+                   Run(lopsided_family, ridge=(0.4, 1.5), largest_loss=0), _lasting(6, TINY)),
     *_for_each_set("tight", "A large λ makes the ellipsoid bind from the first episode on.",
                    Run(kernel_mixture, ridge=(40, 300)), _lasting(8, TINY, BOTTLENECK), fresh=1),
     *_for_each_set("small-ridge", "λ is far below 1, so the first samples change M and the imaginary state most.",

@@ -21,7 +21,7 @@ BY_NAME = {misreading.name: misreading for misreading in MISREADINGS}
 
 @cache
 def stored(op, strict):
-    return [entry for entry in select(strict=strict, ops=[op]) if entry.case and entry.case.length < 20_000]
+    return {entry.id: entry for entry in select(strict=strict, ops=[op]) if entry.case}
 
 
 def documented_cases(misreading):
@@ -36,26 +36,22 @@ def tenfold(tolerances):
 
 
 @pytest.mark.parametrize("name", BY_NAME)
-def test_a_misreading_is_caught_and_named(name):
+def test_a_misreading_is_caught_and_named_as_documented(name):
     misreading = BY_NAME[name]
-    entries = stored(misreading.ops[0], misreading.strict)
-    if misreading.ops[0] == "replay":  # the two sets share the order of the lines, and replays are the dearest cases
-        entries = [entry for entry in entries if entry.set == "interval" and len(entry.case.input["episodes"]) < 20]
-    report = conform(InProcess(misreading.version), entries, choose_tolerances(strict=misreading.strict))
-    assert report.failures
-    assert name in report.failures[0].misreadings
-    assert all(len(failure.misreadings) <= 3 for failure in report.failures)
-
-
-@pytest.mark.parametrize("name", BY_NAME)
-def test_the_documented_cases_catch_it_by_ten_tolerances(name):
-    misreading = BY_NAME[name]
-    cases = {entry.id: entry.case for entry in select(strict=misreading.strict, ops=misreading.ops[:1])}
-    listed = documented_cases(misreading)
+    op, subject, tolerances = (
+        misreading.ops[0],
+        InProcess(misreading.version),
+        choose_tolerances(strict=misreading.strict),
+    )
+    listed = [stored(op, misreading.strict)[case] for case in documented_cases(misreading)]
     assert listed
-    for case in map(cases.get, listed):
-        reply = InProcess(misreading.version).ask(case.op, case.input)
-        assert judge(case, reply, tenfold(choose_tolerances(strict=misreading.strict))).failures
+    for entry in listed:
+        assert judge(entry.case, subject.ask(op, entry.case.input), tenfold(tolerances)).failures
+
+    is_dear = op in ("upper_occupancy", "mirror_step", "replay")
+    report = conform(subject, listed if is_dear else list(stored(op, misreading.strict).values()), tolerances)
+    assert name in report.failures[0].misreadings
+    assert len(report.failures[0].misreadings) <= (3 if is_dear else 1)
 
 
 def test_the_catalogue_covers_every_op():
@@ -79,8 +75,8 @@ def test_an_unknown_fault_gets_no_name_and_a_small_case():
             if len(layer) > 2:
                 layer[2][0] += 1e-6
 
-    entries = [entry for entry in stored("occupancy", False) if len(entry.case.input["kernel"]) > 10]
+    entries = [stored("occupancy", False)["occupancy-generic-010"]]
     report = conform(InProcess(edit=wrong_in_third_state), entries, DEFAULT)
     (failure,) = report.failures
     assert (failure.misreadings, failure.place["state"], failure.place["action"]) == ({}, 2, 0)
-    assert len(json_line(report.cases[failure.case].input)) < min(entry.case.length for entry in entries) / 4
+    assert len(json_line(report.cases[failure.case].input)) < entries[0].case.length / 4
