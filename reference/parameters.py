@@ -9,6 +9,9 @@ from reference.layered_mdp import Shape
 # The paper fixes neither. Lemma 2 asks for λ ≥ δ.
 DEFAULT_RIDGE = 1.0
 DEFAULT_DELTA = 0.1
+# Below these, float64 loses λ in λI + φφᵀ, and H/δ overflows.
+LEAST_RIDGE = 1e-12
+LEAST_DELTA = 1e-290
 
 
 def learning_rate(shape: Shape, episodes: int, delta: float) -> float:
@@ -32,7 +35,7 @@ class Parameters:
     def __post_init__(self) -> None:
         require_positive("eta", self.eta)
         require_positive("B", self.norm_bound)
-        require_positive("ridge", self.ridge)
+        require_ridge(self.ridge)
         require_delta(self.delta)
         if not 0 <= self.gamma < inf:
             raise InvalidInput(f"gamma must be finite and not negative, not {self.gamma}")
@@ -54,3 +57,11 @@ def require_positive(name: str, value: float) -> None:
 def require_delta(delta: float) -> None:
     if not 0 < delta < 1:
         raise InvalidInput(f"delta must lie strictly between 0 and 1, not {delta}")
+    if delta < LEAST_DELTA:
+        raise InvalidInput(f"delta must be at least {LEAST_DELTA}, or H/δ overflows, but is {delta}")
+
+
+def require_ridge(ridge: float) -> None:
+    require_positive("ridge", ridge)
+    if ridge < LEAST_RIDGE:
+        raise InvalidInput(f"ridge must be at least {LEAST_RIDGE}, or float64 loses it in M, but is {ridge}")

@@ -15,9 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def _cache_folder() -> str:
     # numba notices a change in a function's own file, but not in the files of the functions that it calls.
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    version = sha256(b"".join(source for source in sources if b"solvers.compilation" in source or b"DUST" in source))
-    return str(Path(numba.config.CACHE_DIR or user_cache_path("lsuob")) / version.hexdigest()[:16])
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return str(Path(numba.config.CACHE_DIR or user_cache_path("lsuob")) / sha256(sources).hexdigest()[:16])
 
 
 _CACHE_FOLDER = _cache_folder()

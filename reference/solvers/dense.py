@@ -57,14 +57,3 @@ def reflect(vectors: Array, count: int, pivot: int, axis: int) -> None:
             add_multiple(vectors[i], dot(vectors[i], mirror, axis + 1) / (image * mirror[axis]), mirror, axis + 1)
     clear(mirror, axis)
     mirror[axis] = image
-
-
-@in_place
-def eliminate(system: Array, size: int, columns: int) -> None:
-    """Gauss-Jordan: turn [N | B] into [· | N⁻¹B]. N is a scaled definite matrix, so it needs no pivoting."""
-    for k in range(size):
-        rest, width = system[k, k + 1 :], columns - k - 1
-        assign(rest, 1 / system[k, k], rest, width)
-        for i in range(size):
-            if i != k:
-                add_multiple(system[i, k + 1 :], -system[i, k], rest, width)

@@ -7,118 +7,153 @@ import numpy as np
 
 from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
-from reference.solvers.dense import assign, dot
-from reference.solvers.reachability import find_reachable
-from reference.solvers.row_sets import FEEDS_NOTHING, RowSets, horizon_of, rows_of, states_in
-from reference.solvers.tableau import Tableaus
+from reference.solvers.iterate import Iterate, layer_of
+from reference.solvers.layers import (
+    Layer,
+    add_product,
+    add_scaled,
+    horizon_of,
+    rows_in,
+    set_scaled,
+)
+
+# An inflow above this share of the heaviest row has lost nothing that matters to underflow.
+REPRESENTABLE = 1e-200
 
 
 class Flows(NamedTuple):
-    log_target: Array  # [r]
-    alive: Array  # [r]: whether the row carries mass
+    log_target: Array  # [r]: −∞ for a row that carries no mass
     reached: Array  # [s]
-    potential: Array  # [s]
-    probability: Array  # [r, successor]
-    log_mass: Array  # [r] = log_target + potential of the row's state − probability · potential
+    probability: Array  # [j, r]
+    log_mass: Array  # [r] = log_target + the potential of the row's state − probability · potential
     log_out: Array  # [s]
     log_in: Array  # [s]
-    share: Array  # [r, successor]: the row's share of the successor's inflow
-    face_share: Array  # [r, face]: the part of that which is the face's slack
+    out_share: Array  # [r]: the row's share of its state's outflow
+    in_share: Array  # [j, r]: its share of a successor's inflow
+    slack_share: Array  # [j, r]: the part of that which is slack
+    scaled_mass: Array  # [r]
 
 
 @inner
-def new_flows(sets: RowSets, log_target: Array) -> Flows:
-    rows, states = len(log_target), sets.first_state[-1]
-    alive, reached = find_reachable(sets, log_target)
-    return Flows(
-        log_target,
-        alive,
-        reached,
-        np.zeros(states),
-        np.zeros(sets.fixed.shape),
-        np.zeros(rows),
-        np.zeros(states),
-        np.zeros(states),
-        np.zeros(sets.fixed.shape),
-        np.zeros(sets.offset.shape),
+def new_flows(iterate: Iterate, log_target: Array) -> Flows:
+    """Finds the states that are reached, and freezes the rows that carry no mass."""
+    each, rows, states = iterate.fixed.shape, len(log_target), len(iterate.potential)
+    flows = Flows(
+        log_target.copy(),
+        np.zeros(states, np.bool_),
+        probability=np.zeros(each),
+        log_mass=np.zeros(rows),
+        log_out=np.zeros(states),
+        log_in=np.zeros(states),
+        out_share=np.zeros(rows),
+        in_share=np.zeros(each),
+        slack_share=np.zeros(each),
+        scaled_mass=np.zeros(rows),
     )
+    flows.reached[0] = True
+    for h in range(horizon_of(iterate.layout)):
+        layer = layer_of(iterate, h)
+        for r in rows_in(layer):
+            if not flows.reached[int(np.int64(r)) // iterate.layout.actions]:
+                flows.log_target[r] = -np.inf
+            for j in range(layer.successors):
+                if flows.log_target[r] > -np.inf:
+                    flows.reached[layer.first_successor + j] |= iterate.fixed[j, r] + iterate.free[j, r] > 0
+                else:
+                    iterate.fixed[j, r] += iterate.free[j, r] * iterate.slack[j, r]
+                    iterate.free[j, r] = iterate.capped[min(j, layer.caps - 1), r] = 0
+    return flows
 
 
 @in_place
-def update_flows(flows: Flows, sets: RowSets, tableaus: Tableaus) -> float:
+def importance(iterate: Iterate, flows: Flows, j: int, r: int) -> float:
+    """What a slack amounts to, for its own row or for the state that it feeds.
+
+    A plain barrier leaves a slack of about `smoothing` on an active face, and so floods any state lighter than that.
+    """
+    return iterate.slack[j, r] / iterate.span[j, r] + flows.slack_share[j, r]  # type: ignore[no-any-return]
+
+
+@in_place
+def update_flows(flows: Flows, iterate: Iterate) -> float:
     """Recompute everything from the potentials and the slacks. Returns the largest |ln(out / in)|."""
-    for h in range(horizon_of(sets)):
-        for r in rows_of(sets, h):
-            flows.log_mass[r] = _log_mass(flows, sets, tableaus, h, r)
-        _sum_inflows(flows, sets, tableaus, h)
     imbalance = 0.0
-    for s in range(len(flows.reached) - 1):
-        if flows.reached[s]:
-            flows.log_out[s] = _log_sum(flows.log_mass[s * sets.actions : (s + 1) * sets.actions])
-            imbalance = np.maximum(imbalance, abs(flows.log_out[s] - flows.log_in[s]))
+    for h in range(horizon_of(iterate.layout)):
+        layer = layer_of(iterate, h)
+        _update_masses(flows, iterate, layer)
+        _update_inflows(flows, iterate, layer)
+        for s in range(layer.first_state, layer.first_successor):
+            if flows.reached[s]:
+                _update_outflow(flows, s, iterate.layout.actions)
+                imbalance = np.maximum(imbalance, abs(flows.log_out[s] - flows.log_in[s]))
     return imbalance
 
 
 @in_place
-def _log_mass(flows: Flows, sets: RowSets, tableaus: Tableaus, layer: int, row: int) -> float:
-    successors, probability = states_in(sets, layer + 1), flows.probability[row]
-    assign(probability, 1.0, sets.fixed[row], successors)
-    for f in range(sets.faces[row]):
-        if sets.feeds[row, f] != FEEDS_NOTHING:
-            probability[sets.feeds[row, f]] += tableaus.value[row, f]
-    if not flows.alive[row]:
-        return -np.inf
-    ahead = dot(probability, flows.potential[sets.first_state[layer + 1] :], successors)
-    return flows.log_target[row] + flows.potential[row // sets.actions] - ahead  # type: ignore[no-any-return]
+def _update_masses(flows: Flows, iterate: Iterate, layer: Layer) -> None:
+    actions = iterate.layout.actions
+    for s in range(layer.first_state, layer.first_successor):
+        for r in range(s * actions, (s + 1) * actions):
+            flows.log_mass[r] = flows.log_target[r] + iterate.potential[s]
+    for j in range(layer.successors):
+        set_scaled(flows.probability[j], 1.0, iterate.fixed[j], layer)
+        add_product(flows.probability[j], iterate.free[j], iterate.slack[j], layer)
+        add_scaled(flows.log_mass, -iterate.potential[layer.first_successor + j], flows.probability[j], layer)
 
 
 @in_place
-def _sum_inflows(flows: Flows, sets: RowSets, tableaus: Tableaus, layer: int) -> None:
-    """Each successor's inflow from a layer, as a sum scaled by its largest term, and each row's share of it."""
-    successors, first = states_in(sets, layer + 1), sets.first_state[layer + 1]
-    largest, total = flows.log_in[first:], flows.log_out[first:]  # the latter is not needed until later
-    for j in range(successors):
-        largest[j], total[j] = -np.inf, 0.0
-    for r in rows_of(sets, layer):
-        if flows.alive[r]:
-            for j in range(successors):
-                if sets.fixed[r, j] > 0:
-                    largest[j] = max(largest[j], flows.log_mass[r])
-            for f in range(sets.faces[r]):
-                j = sets.feeds[r, f]
-                if j != FEEDS_NOTHING:
-                    largest[j] = max(largest[j], flows.log_mass[r] + tableaus.log_magnitude[r, f])
-    for r in rows_of(sets, layer):
-        if flows.alive[r]:
-            for j in range(successors):
-                fixed = sets.fixed[r, j]
-                flows.share[r, j] = fixed * exp(flows.log_mass[r] - largest[j]) if fixed > 0 else 0.0
-            for f in range(sets.faces[r]):
-                j = sets.feeds[r, f]
-                if j != FEEDS_NOTHING:
-                    flows.face_share[r, f] = exp(flows.log_mass[r] + tableaus.log_magnitude[r, f] - largest[j])
-                    flows.share[r, j] += flows.face_share[r, f]
-            for j in range(successors):
-                total[j] += flows.share[r, j]
-    for j in range(successors):
-        if total[j] > 0:
-            largest[j] += log(total[j])
-            total[j] = 1 / total[j]
-    for r in rows_of(sets, layer):
-        if flows.alive[r]:
-            for j in range(successors):
-                flows.share[r, j] *= total[j]
-            for f in range(sets.faces[r]):
-                j = sets.feeds[r, f]
-                if j != FEEDS_NOTHING:
-                    flows.face_share[r, f] *= total[j]
+def _update_outflow(flows: Flows, state: int, actions: int) -> None:
+    rows, heaviest, total = range(state * actions, (state + 1) * actions), -np.inf, 0.0
+    for r in rows:
+        heaviest = max(heaviest, flows.log_mass[r])
+    for r in rows:
+        flows.out_share[r] = exp(flows.log_mass[r] - heaviest)
+        total += flows.out_share[r]
+    for r in rows:
+        flows.out_share[r] /= total
+    flows.log_out[state] = heaviest + log(total)
 
 
 @in_place
-def _log_sum(logs: Array) -> float:
-    largest, total = -np.inf, 0.0
-    for term in logs:
-        largest = max(largest, term)
-    for term in logs:
-        total += exp(term - largest)
-    return largest + log(total)
+def _update_inflows(flows: Flows, iterate: Iterate, layer: Layer) -> None:
+    heaviest = -np.inf
+    for r in rows_in(layer):
+        heaviest = max(heaviest, flows.log_mass[r])
+    for r in rows_in(layer):
+        flows.scaled_mass[r] = exp(flows.log_mass[r] - heaviest)
+    for j in range(layer.successors):
+        if flows.reached[layer.first_successor + j]:
+            for r in rows_in(layer):
+                flows.slack_share[j, r] = flows.scaled_mass[r] * iterate.free[j, r] * iterate.slack[j, r]
+                flows.in_share[j, r] = flows.scaled_mass[r] * flows.probability[j, r]
+            log_scale, total = heaviest, _sum(flows.in_share[j], layer)
+            if total < REPRESENTABLE:
+                log_scale = _rescale_faint_inflow(flows, iterate, layer, j)
+                total = _sum(flows.in_share[j], layer)
+            flows.log_in[layer.first_successor + j] = log_scale + log(total)
+            reciprocal = 1 / total
+            for r in rows_in(layer):
+                flows.slack_share[j, r] *= reciprocal
+                flows.in_share[j, r] *= reciprocal
+
+
+@in_place
+def _rescale_faint_inflow(flows: Flows, iterate: Iterate, layer: Layer, j: int) -> float:
+    """Form the terms of an inflow from their logarithms, relative to the largest, whose logarithm is returned."""
+    largest = -np.inf
+    for r in rows_in(layer):
+        flows.in_share[j, r] = flows.log_mass[r] + log(iterate.fixed[j, r])
+        flows.slack_share[j, r] = flows.log_mass[r] + iterate.log_slack[j, r] if iterate.free[j, r] else -np.inf
+        largest = max(largest, flows.in_share[j, r], flows.slack_share[j, r])
+    for r in rows_in(layer):
+        flows.slack_share[j, r] = exp(flows.slack_share[j, r] - largest)
+        flows.in_share[j, r] = exp(flows.in_share[j, r] - largest) + flows.slack_share[j, r]
+    return largest
+
+
+@in_place
+def _sum(values: Array, layer: Layer) -> float:
+    total = 0.0
+    for r in rows_in(layer):
+        total += values[r]
+    return total

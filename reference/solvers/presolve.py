@@ -9,7 +9,7 @@ from reference.arrays import Array
 from reference.errors import SolverFailure
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.dense import add_multiple, assign, clear, dot, norm, reflect
-from reference.solvers.row_sets import FEEDS_NOTHING, RowSets
+from reference.solvers.row_sets import RowSets
 from reference.solvers.support import Walk, maximise, new_walk
 from reference.solvers.tolerances import DUST, EMPTINESS
 
@@ -33,10 +33,10 @@ class Draft(NamedTuple):
 
 
 @inner
-def new_draft(successors: int, faces: int, size: int) -> Draft:
+def new_draft(faces: int, size: int) -> Draft:
     return Draft(
         np.zeros(2, np.int64),
-        np.zeros(successors),
+        np.zeros(faces),
         np.zeros(faces + 1, np.int64),
         np.zeros(faces + 1),
         np.zeros((faces + 1, size)),
@@ -110,7 +110,7 @@ def _absorb_constant_faces(draft: Draft) -> bool:
             add_face(draft, draft.feeds[f], draft.offset[f], 1.0, draft.normal[f], draft.scale[f])
         elif draft.offset[f] < -EMPTINESS:
             return False
-        elif draft.offset[f] > dust and draft.feeds[f] != FEEDS_NOTHING:
+        elif draft.offset[f] > dust:
             draft.fixed[draft.feeds[f]] += draft.offset[f]
     return True
 

@@ -1,18 +1,26 @@
 """The relative-entropy projection onto the flows that the rows' sets allow, by a primal-dual interior-point method."""
 
-from math import exp, log1p
 from typing import NamedTuple
 
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.barrier import Multipliers, centred_multipliers, complementarity
+from reference.solvers.ball_response import new_responses
+from reference.solvers.box_response import new_boxes
 from reference.solvers.compilation import compiled, in_place
-from reference.solvers.dense import add_multiple, assign
+from reference.solvers.dense import assign
 from reference.solvers.flows import Flows, new_flows, update_flows
-from reference.solvers.newton import Direction, find_direction, new_direction
+from reference.solvers.iterate import layer_of, new_iterate
+from reference.solvers.layers import (
+    horizon_of,
+)
+from reference.solvers.newton import Rows, find_direction, set_central_multipliers
 from reference.solvers.row_sets import RowSets
-from reference.solvers.tableau import Tableaus, new_tableaus
+from reference.solvers.stepping import complementarity, largest_mass_change, move, steepest_fall
+from reference.solvers.tableau import new_tableaus, overshoot
+from reference.solvers.tolerances import DUST
+
+STALLED, DEAD_END = 0, -1
 
 # The answer stands once the last step in every log-mass, every relative flow imbalance, and the smaller of every
 # slack and its multiplier are all below this.
@@ -45,74 +53,62 @@ PACES = (
 
 
 @compiled
-def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, Array, Array, Array]:
-    """The number of iterations, or 0 if they did not suffice, then the log-masses, the rows and the potentials."""
-    flows, tableaus, step = new_flows(sets, log_target), new_tableaus(sets), new_direction(sets)
-    imbalance = update_flows(flows, sets, tableaus)
+def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, tuple[Array, Array, Array]]:
+    """The number of iterations, STALLED or DEAD_END; and the log-masses [r], rows [j, r] and potentials [s].
+
+    DEAD_END says that mass can reach a state whose targets are all zero, which the caller must first rule out.
+    """
+    iterate, step = new_iterate(sets.layout, sets.fixed.shape[1], len(sets.upper) > 0)
+    tableaus = new_tableaus(sets, iterate)
+    rows = Rows(tableaus, new_responses(tableaus), new_boxes(sets, iterate))
+    flows = new_flows(iterate, log_target)
+    solution, work = (flows.log_mass, flows.probability, iterate.potential), np.zeros(len(log_target))
+    if _has_dead_end(flows, sets.layout.actions):
+        return DEAD_END, solution
+
+    imbalance = update_flows(flows, iterate)
     smoothing = pace.first_smoothing * max(imbalance, ACCURACY**0.5)
-    duals = centred_multipliers(sets, tableaus, flows, smoothing)
-    _, undecided = complementarity(sets, tableaus, duals, flows)
-    stride, previous = pace.stride, np.zeros(len(log_target))
-    best, best_at = np.inf, 0
+    for h in range(horizon_of(iterate.layout)):
+        set_central_multipliers(iterate.push, iterate.pull, iterate, flows, layer_of(iterate, h), smoothing)
+    shrink, stride, best, best_at = pace.shrink, pace.stride, np.inf, 0
 
     for iteration in range(1, MOST_ITERATIONS):
-        find_direction(step, sets, tableaus, duals, flows, smoothing, DRAG * max(1.0, _largest(flows.potential)))
-        change = _largest(step.log_mass)
-        length, shrink = stride / max(change, stride), min(pace.shrink, max(pace.least_shrink, undecided))
-        most = 1 - shrink / 2
-        shortest = most / max(_steepest_fall(step, sets, flows), most / length)
+        find_direction(step, rows, iterate, flows, smoothing, DRAG * max(1.0, _largest(iterate.potential)))
+        change = largest_mass_change(step, iterate, flows, work)
+        length, most = stride / max(change, stride), 1 - shrink / 2
+        fall = max(steepest_fall(step.push, step.pull, work), steepest_fall(step.slack, step.room, work))
+        shortest = most / max(fall, most / length)
         length = shortest if pace.in_step else length
-        _move(step, sets, tableaus, duals, flows, length, most)
+        move(step, rows, iterate, work, length, most)
 
-        assign(previous, 1.0, flows.log_mass, len(previous))
-        hoped_for, imbalance = (1 - 0.75 * length) * imbalance, update_flows(flows, sets, tableaus)
-        gap, undecided = complementarity(sets, tableaus, duals, flows)
+        assign(work, 1.0, flows.log_mass, len(work))
+        hoped_for, imbalance = (1 - 0.75 * length) * imbalance, update_flows(flows, iterate)
+        gap, undecided = complementarity(iterate, flows)
         if imbalance + gap < best:
             best, best_at = imbalance + gap, iteration
         if not imbalance + gap + change < np.inf or iteration > best_at + pace.patience:
             break
-        if shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, previous)) < ACCURACY:
-            return iteration, flows.log_mass, flows.probability, flows.potential
+        settled = shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, work)) < ACCURACY
+        if settled and overshoot(tableaus) < 10 * DUST:
+            return iteration, solution
 
         stride = max(pace.stride, min(change, 2 * stride if imbalance < hoped_for else stride / 4))
+        shrink = min(pace.shrink, max(pace.least_shrink, undecided))
         # Smoothing that ran ahead of the flows would pin rows to the wrong faces. The square lets go of mere rounding.
         restraint = pace.shrink * min(imbalance / 2, (imbalance / pace.shrink) ** 2)
-        wanted = max(min(pace.shrink, max(pace.least_shrink, undecided)), (1 - length) ** 2) * gap
-        smoothing = max(min(smoothing, max(wanted, restraint)), LEAST_SMOOTHING)
-    return 0, flows.log_mass, flows.probability, flows.potential
+        smoothing = max(min(smoothing, max(shrink * gap, (1 - length) ** 2 * gap, restraint)), LEAST_SMOOTHING)
+    return STALLED, solution
 
 
 @in_place
-def _move(
-    step: Direction, sets: RowSets, tableaus: Tableaus, duals: Multipliers, flows: Flows, length: float, most: float
-) -> None:
-    """Take the step, cut short row by row so that no slack or multiplier loses more than the share `most` of itself."""
-    add_multiple(flows.potential, length, step.potential, len(flows.potential))
-    for r in range(len(sets.faces)):
-        if flows.alive[r] and sets.size[r] > 0:
-            faces, fall = sets.faces[r], max(most / length, -step.room[r])
-            for f in range(faces):
-                fall = max(fall, -step.quantity[r, f])
-            own = most / fall
-            for f in range(faces):
-                tableaus.log_magnitude[r, f] += log1p(own * step.quantity[r, f])
-                tableaus.value[r, f] = exp(tableaus.log_magnitude[r, f])
-                duals.face[r, f] *= 1 + max(own * step.face[r, f], -most)
-            add_multiple(tableaus.value[r, faces:], own, step.quantity[r, faces:], sets.size[r])
-            duals.room[r] *= 1 + own * step.room[r]
-            duals.ball[r] *= 1 + max(own * step.ball[r], -most)
-
-
-@in_place
-def _steepest_fall(step: Direction, sets: RowSets, flows: Flows) -> float:
-    """The largest share of itself that a slack or a multiplier would lose in a full step."""
-    fall = 0.0
-    for r in range(len(sets.faces)):
-        if flows.alive[r] and sets.size[r] > 0:
-            fall = max(fall, -step.room[r], -step.ball[r])
-            for f in range(sets.faces[r]):
-                fall = max(fall, -step.quantity[r, f], -step.face[r, f])
-    return fall
+def _has_dead_end(flows: Flows, actions: int) -> bool:
+    for s in range(len(flows.reached) - 1):
+        stuck = flows.reached[s]
+        for r in range(s * actions, (s + 1) * actions):
+            stuck &= flows.log_target[r] == -np.inf
+        if stuck:
+            return True
+    return False
 
 
 @in_place
@@ -128,6 +124,6 @@ def _largest(values: Array) -> float:
 def _largest_change(flows: Flows, previous: Array) -> float:
     largest = 0.0
     for r in range(len(previous)):
-        if flows.alive[r]:
+        if previous[r] > -np.inf:
             largest = max(largest, abs(flows.log_mass[r] - previous[r]))
     return largest

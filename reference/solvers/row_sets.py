@@ -1,60 +1,60 @@
-"""One form for the set of every row of a kernel, whether it came from an ellipsoid or from intervals.
+"""The set of every row of a kernel, as the compiled solvers hold it.
 
-A row's free coordinates w lie in the unit ball. Each of its faces has the slack offset + normal·w ≥ 0. The
-probability of a successor is a fixed part, plus the slack of the face that feeds that successor, if one does.
+A row that came from an ellipsoid has coordinates w in the unit ball, and faces with the slack offset + normal·w ≥ 0.
+The probability of a successor is a fixed part, plus the slack of the face that feeds it, if one does.
+A row that came from intervals has no faces: its probabilities lie between `fixed` and `upper`.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from reference.arrays import Array
-from reference.solvers.compilation import in_place, inner
-
-FEEDS_NOTHING = -1
+from reference.arrays import Array, Layered
+from reference.limits import require_room
+from reference.solvers.compilation import in_place
+from reference.solvers.layers import (
+    Layout,
+)
 
 
 class RowSets(NamedTuple):
-    """Padded arrays over all rows. States are numbered through the layers, and row r belongs to state r // actions."""
+    """Padded arrays over all rows."""
 
-    first_state: Array  # [h], for h = 0..H+1
-    actions: int
+    layout: Layout
+    fixed: Array  # [r, successor]
+    upper: Array  # [r, successor], or no rows at all for ellipsoids
     faces: Array  # [r]: how many faces count
     size: Array  # [r]: how many coordinates count
-    fixed: Array  # [r, successor]
-    feeds: Array  # [r, face]: a successor, or FEEDS_NOTHING
+    feeds: Array  # [r, face]: a successor
     offset: Array  # [r, face]
     normal: Array  # [r, face, coordinate]
     scale: Array  # [r, face]: the size of the terms that the face came from, which measures its rounding
     inside: Array  # [r, coordinate]: a point strictly within the ball and every face
 
 
-@inner
-def new_row_sets(first_state: Array, actions: int, rows: int, successors: int, faces: int, size: int) -> RowSets:
+def new_row_sets(layers: Layered, coordinates: int | None) -> RowSets:
+    """Room for the rows of arrays [h][s, a, s', ...]: with that many coordinates at most, or else as intervals."""
+    first_state = list(accumulate([0, *(len(layer) for layer in layers), 1]))
+    actions, successors = layers[0].shape[1], max(layer.shape[2] for layer in layers)
+    rows = first_state[-2] * actions
+    faces, size = (0, 0) if coordinates is None else (successors, min(coordinates, successors))
+    require_room("the confidence set, with each layer padded to the widest,", rows * successors * (size + 1))
     return RowSets(
-        first_state,
-        actions,
-        np.zeros(rows, np.int64),
-        np.zeros(rows, np.int64),
-        np.zeros((rows, successors)),
-        np.zeros((rows, faces), np.int64),
-        np.zeros((rows, faces)),
-        np.zeros((rows, faces, size)),
-        np.zeros((rows, faces)),
-        np.zeros((rows, size)),
+        Layout(np.array(first_state), actions),
+        fixed=np.zeros((rows, successors)),
+        upper=np.zeros((rows if coordinates is None else 0, successors)),
+        faces=np.zeros(rows, np.int64),
+        size=np.zeros(rows, np.int64),
+        feeds=np.zeros((rows, faces), np.int64),
+        offset=np.zeros((rows, faces)),
+        normal=np.zeros((rows, faces, size)),
+        scale=np.zeros((rows, faces)),
+        inside=np.zeros((rows, size)),
     )
 
 
 @in_place
 def rows_of(sets: RowSets, layer: int) -> range:
-    return range(sets.first_state[layer] * sets.actions, sets.first_state[layer + 1] * sets.actions)
-
-
-@in_place
-def states_in(sets: RowSets, layer: int) -> int:
-    return sets.first_state[layer + 1] - sets.first_state[layer]  # type: ignore[no-any-return]
-
-
-@in_place
-def horizon_of(sets: RowSets) -> int:
-    return len(sets.first_state) - 2
+    first_state, actions = sets.layout
+    return range(first_state[layer] * actions, first_state[layer + 1] * actions)

@@ -43,3 +43,11 @@ def test_invalid_delta(delta):
 def test_no_episodes():
     with refused("the number of episodes K must be positive and finite, not 0"):
         learning_rate(SHAPE, 0, 0.1)
+
+
+def test_parameters_that_float64_cannot_carry():
+    assert Parameters(1, 1, 1, ridge=1e-12, delta=1e-290).ridge == 1e-12
+    with refused("ridge must be at least 1e-12, or float64 loses it in M, but is 1e-20"):
+        Parameters(1, 1, 1, ridge=1e-20)
+    with refused("delta must be at least 1e-290, or H/δ overflows, but is 1e-320"):
+        Parameters(1, 1, 1, delta=1e-320)
