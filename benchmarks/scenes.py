@@ -1,0 +1,87 @@
+"""The problems that the benchmarks run on, and a way to time episodes exactly as `lsuob run` plays them."""
+
+import resource
+import sys
+from dataclasses import dataclass, replace
+from functools import cached_property
+from time import process_time
+from typing import Any
+
+import numpy as np
+
+from checks.protocol.trace import TraceHeader
+from lsuob.recording import Recording
+from reference.algorithm import Learner
+from reference.instances.adversaries import own, seeded_run
+from reference.instances.built_in import BUILT_IN
+from reference.instances.families import kernel_mixture, random_loss
+from reference.instances.instance import Instance
+from reference.interaction import Player
+from reference.layered_mdp import Shape
+from reference.parameters import theorem1_parameters
+from reference.regression import Regression
+
+# An early scene starts a run of EARLY episodes. A late one starts from LATE episodes' worth of regression data.
+EARLY, LATE = 10_000, 100_000
+
+
+@dataclass(frozen=True)
+class Size:
+    """A mixture of `dimension` random kernels."""
+
+    layers: tuple[int, ...]
+    actions: int
+    dimension: int
+
+    def __str__(self) -> str:
+        return f"{','.join(map(str, self.layers))}; A={self.actions}; d={self.dimension}"
+
+
+@dataclass(frozen=True)
+class Scene:
+    problem: Size | str  # a string names a built-in instance
+    set_name: str = "rectangular"
+    late: bool = False
+    seed: int = 0
+
+    @cached_property
+    def instance(self) -> Instance:
+        if isinstance(self.problem, str):
+            return BUILT_IN[self.problem]()
+        rng, shape = np.random.default_rng(self.seed), Shape(self.problem.layers, self.problem.actions)
+        return Instance(kernel_mixture(shape, self.problem.dimension, rng), [random_loss(shape, rng)])
+
+    @cached_property
+    def header(self) -> TraceHeader:
+        mdp = self.instance.mdp
+        parameters = theorem1_parameters(mdp.shape, LATE if self.late else EARLY, mdp.norm_bound)
+        return TraceHeader(mdp.features, self.set_name, parameters)
+
+    def learner(self) -> Learner:
+        learner = self.header.learner()
+        if self.late:
+            learner.knowledge = replace(learner.knowledge, regressions=self._late_regressions())
+        return learner
+
+    def seconds_per_episode(self, player: Player[Any], episodes: int) -> float:
+        """Processor time for the adversary, the sampling, the player and the exact regret."""
+        recording = Recording(self.header, self.instance.mdp.kernel, episodes)
+        start = process_time()
+        recording.follow(seeded_run(self.instance, player, own, episodes, self.seed), trace=None, full_trace=False)
+        if recording.error is not None:
+            raise recording.error
+        return (process_time() - start) / episodes
+
+    def _late_regressions(self) -> list[Regression]:
+        mdp, rng, regressions = self.instance.mdp, np.random.default_rng(self.seed), []
+        for phi, transition in zip(mdp.features, mdp.kernel, strict=True):
+            possible = transition > 0
+            regressors, counts = phi[possible], rng.multinomial(LATE, possible[possible] / possible.sum())
+            gram = self.header.parameters.ridge * np.eye(mdp.dimension) + (regressors.T * counts) @ regressors
+            regressions.append(Regression(gram, regressors.T @ rng.binomial(counts, transition[possible].clip(0, 1))))
+        return regressions
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held. macOS counts it in bytes, and Linux in kibibytes."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
