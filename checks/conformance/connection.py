@@ -45,25 +45,29 @@ class Connection:
             self._selector.register(stream, selectors.EVENT_READ)
         self._timeout, self._requests, self._error_bytes = timeout, 0, 0
         self._unsent, self._received, self._last_errors = b"", bytearray(), b""
+        self._replied = False
         self.stray_line: str | None = None
 
     @property
     def stderr(self) -> list[str]:
-        """The last lines of its standard error."""
-        lines = self._last_errors.decode(errors="replace").splitlines()
+        """The last lines of its standard error. After a reply, older requests' lines would only mislead."""
+        start = max(0, len(self._last_errors) - self._error_bytes) if self._replied else 0
+        lines = self._last_errors[start:].decode(errors="replace").splitlines()
         return [line[:_QUOTED] for line in lines if line.strip()][-_KEPT_LINES:]
 
     def ask(self, op: str, given: Record) -> Record:
         """The reply, which has the right id and an `output` or an `error`. Otherwise raises `Breakdown`."""
         self._requests += 1
-        self._error_bytes, deadline = 0, monotonic() + self._timeout
+        self._error_bytes, self._replied, deadline = 0, False, monotonic() + self._timeout
         if not self._unsent:
             self._selector.register(self._input, selectors.EVENT_WRITE)
         self._unsent += json_line({"id": self._requests, "op": op, "input": given})
         for _ in range(MOST_STRAY_LINES):
             line = self._next_line(deadline)
             if (reply := _as_reply(line)) is not None:
-                return _checked(reply, self._requests)
+                _require_envelope(reply, self._requests)
+                self._replied = True
+                return reply
             self.stray_line = self.stray_line or _quoted(line) or None
         raise Breakdown(f"it floods standard output: {MOST_STRAY_LINES:,} lines, and no reply among them")
 
@@ -154,7 +158,7 @@ def _as_reply(line: bytes) -> Record | None:
     return value if isinstance(value, dict) and value.keys() & {"id", "output", "error"} else None
 
 
-def _checked(reply: Record, request: int) -> Record:
+def _require_envelope(reply: Record, request: int) -> None:
     if isinstance(reply.get("id"), bool) or reply.get("id") != request:
         found = f"the id {described(reply['id'])}" if "id" in reply else "no id"
         raise Breakdown(f"the reply has {found}, but the request had the id {request}")
@@ -164,7 +168,6 @@ def _checked(reply: Record, request: int) -> Record:
         json_line(reply)
     except (UnicodeError, RecursionError):
         raise Breakdown("the reply holds a string that is not Unicode, or is nested too deeply") from None
-    return reply
 
 
 def _quoted(line: bytes) -> str:

@@ -70,7 +70,7 @@ def tolerance_of(op: str, field: str, tolerances: Tolerances) -> Tolerance:
 def _wrong_outcome(case: Case, reply: Record) -> str | None:
     error = reply.get("error")
     if error is None:
-        return f"the right answer is the error {case.error}, but yours is an output" if case.error else None
+        return case.error and f"the right answer is the error {case.error}, but yours is an output. {case.reason}"
     if not isinstance(error, dict) or "kind" not in error:
         return f'an error must be an object with a "kind", not {described(error)}'
     if error["kind"] == case.error and case.error:

@@ -147,7 +147,8 @@ class _Run:
             right = diagnose(self.right.get(trial.case.op, []), trial.tolerances)
             misreadings = {name: summary for name, summary in misreadings.items() if name in right} or misreadings
         advice = ""
-        if trial.reply is not None and order is not None and not self._has_given_up(trial.case.op):
+        # At another size, invalid input may break another rule than the one that its reason states.
+        if trial.reply and order and trial.case.error != "invalid_input" and not self._has_given_up(trial.case.op):
             trial = self._shrunk(trial, order)
             if not misreadings and self._passes_alone(trial.case):
                 advice = ". It passes when it is the first request, so something is carried over between requests"

@@ -111,6 +111,12 @@ def test_the_run_goes_on_after_a_crash_and_shows_standard_error(call):
     assert "<eleven>" in ElementTree.parse("r.xml").find("testsuite/testcase/failure").text
 
 
+def test_a_wrong_value_shows_only_the_log_of_its_own_request(call):
+    fault = "print('log', A, file=sys.stderr); reply['output']['eta'] += A == 11"
+    (failure,) = call("conform", "--json", "--op", "learning_rate", *adapter(fault)).json["failures"]
+    assert failure["stderr"] == ["log 11"]
+
+
 def test_a_talkative_log_on_standard_error_is_no_fault(call):
     assert call("conform", "--op", "learning_rate", *adapter("print('x' * 2_000_000, file=sys.stderr)")).status == 0
 
