@@ -14,8 +14,10 @@ from lsuob.options import (
     InstanceArgument,
     JobsOption,
     JsonOption,
+    LearnersOption,
     LossesOption,
     RidgeOption,
+    RunsOption,
     SchedulerOption,
     SeedOption,
     SetOption,
@@ -28,18 +30,6 @@ from lsuob.output import print_json, print_table, progress, say
 
 if TYPE_CHECKING:
     from proofs_numeric.experiments.regret_curves import Curve
-
-LearnersOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--learner",
-        metavar="NAME",
-        help="lsuob-reps, sharper-radius, full-vector, uob-reps, o-reps or uniform. Repeat it.  [default: all]",
-    ),
-]
-RunsOption = Annotated[
-    int, typer.Option(min=1, max=10**5, metavar="N", help="Runs of each learner, with the seeds from --seed upwards.")
-]
 
 
 def compare(

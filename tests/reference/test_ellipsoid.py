@@ -60,3 +60,14 @@ def test_each_layer_needs_an_ellipsoid():
     with refused("ellipsoids has 2 layers, but features has 1"):
         require_ellipsoids([ELLIPSE] * 2, FEATURES[:1])
     assert require_ellipsoids([ELLIPSE], FEATURES[:1]) is None
+
+
+def test_a_point_just_outside_is_explained_within_the_tolerance():
+    ball = Ellipsoid(np.zeros(1), np.eye(1), 1.0)
+    assert [ball.explains(np.eye(1), np.array([x]), 1e-3) for x in (1.0009, 1.0011)] == [True, False]
+
+
+@pytest.mark.parametrize("length", [1e-10, 1e-9])
+def test_an_axis_as_short_as_the_tolerance_does_not_use_up_the_radius(length):
+    # θ = (0.9, 0) lies in the ball and misses by 5e-10, though the exact solution lies outside it.
+    assert Ellipsoid(np.zeros(2), np.eye(2), 1.0).explains(np.diag([1, length]), np.array([0.9, 5e-10]), 1e-9)

@@ -45,6 +45,11 @@ def test_every_violation_is_listed():
     assert definition1_violations(features, theta, 3, tolerance=6) == []
 
 
+def test_violations_of_all_layers_are_kept():
+    features, theta = fork()
+    assert [violation.place for violation in definition1_violations(features, theta, 0.5)] == ["layer 0", "layer 1"]
+
+
 def test_the_tolerance_on_the_norm_is_relative_to_its_bound():
     features, theta = [np.full((1, 1, 1, 1), 2.0**-20)], [np.array([2.0**20])]
     assert definition1_violations(features, theta, 2.0**20 - 1e-4) == []

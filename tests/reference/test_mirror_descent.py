@@ -48,3 +48,9 @@ def test_step_under_a_known_kernel_in_closed_form():
     found = mirror_step(log_occupancy(q), estimate, 0.5, BoxSet(kernel, kernel)).log_q
     np.testing.assert_allclose(np.exp(found[0]), [[1 / 3, 2 / 3]], rtol=1e-8)
     np.testing.assert_allclose(np.exp(found[1]), [[1 / 6, 1 / 6], [1 / 3, 1 / 3]], rtol=1e-8)
+
+
+def test_objective_of_symbols_is_stationary_at_the_unconstrained_step():
+    x, previous, loss, eta = sympy.symbols("x previous loss eta", positive=True)
+    objective = mirror_objective(*([np.array([[z]])] for z in (x, previous, loss)), eta, sympy.log)
+    assert sympy.expand(objective.diff(x).subs(x, previous * sympy.exp(-eta * loss))) == 0

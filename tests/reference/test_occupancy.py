@@ -47,8 +47,9 @@ def test_residuals_have_the_sign_of_their_formulas():
 
 
 def test_every_violation_is_listed():
-    q = [np.array([[1.0, 0.0]]), np.array([[1.0, -0.25], [0.0, 0.125]])]
+    q = [np.array([[1.125, -0.125]]), np.array([[1.0625, -0.25], [0.0, 0.0625]])]
     assert spelled(occupancy_violations(q, FORK)) == [
+        "layer 0, state 0, action 1: q(s,a) must not be negative (off by 0.125)",
         "layer 1, state 0, action 1: q(s,a) must not be negative (off by 0.25)",
         "layer 1: q must sum to 1 over a layer (off by 0.125)",
         "layer 1, state 1: the flow out of a state must equal the flow into it (off by 0.125)",

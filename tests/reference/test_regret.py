@@ -61,4 +61,5 @@ def test_regret_is_negative_for_a_learner_that_follows_a_switch():
 
 
 def test_empty_ledger_has_no_regret():
-    assert RegretLedger.empty([np.ones((1, 2, 1))]).regret() == 0
+    ledger = RegretLedger.empty([np.ones((1, 2, 1))])
+    assert (ledger.regret(), ledger.total_loss[0].tolist()) == (0, [[0, 0]])

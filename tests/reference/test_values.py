@@ -40,3 +40,8 @@ def test_best_policy_accepts_a_loss_now_to_avoid_a_larger_one_and_breaks_ties_to
     kernel = [np.eye(2)[None], np.ones((2, 2, 1))]
     loss = [np.array([[0.0, 0.25]]), np.array([[1.0, 0.75], [0.25, 0.25]])]
     assert lists(best_policy(kernel, loss)) == [[[0, 1]], [[0, 1], [1, 0]]]
+
+
+def test_best_policy_sees_a_gap_below_the_precision_of_floats():
+    kernel, loss = [np.ones((1, 2, 1), dtype=object)], [np.array([[1, 1 - Fraction("1e-30")]])]
+    assert lists(best_policy(kernel, loss)) == [[[0, 1]]]
