@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import isfinite
+from math import isfinite, sqrt
 
 import numpy as np
 
@@ -76,7 +76,7 @@ class LinearMixtureMDP:
 
 def least_norm_bound(theta: Layered) -> float:
     """The smallest B that Definition 1 allows: max_h ‖θ_h‖₂."""
-    return max(float(theta_h @ theta_h) ** 0.5 for theta_h in theta)
+    return max(sqrt(theta_h @ theta_h) for theta_h in theta)
 
 
 def _norm_excess(vectors: Array, bound: Number) -> Array:

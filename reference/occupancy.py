@@ -1,5 +1,7 @@
 """Section 3.1: occupancy measures, their two constraints, and the policy that one induces."""
 
+import sys
+
 import numpy as np
 
 from reference.arrays import Array, Kernel, LogOccupancy, Occupancy, Policy
@@ -46,14 +48,17 @@ def induced_policy(q: Occupancy) -> list[Array]:
     """Section 3.1: π^q(a|s) = q(s,a) / q(s). Where q(s) = 0 the paper is silent, and this is uniform."""
     policy = []
     for layer in q:
-        weights = np.where(layer.sum(axis=1, keepdims=True) == 0, layer + 1, layer)
-        policy.append(weights / weights.sum(axis=1, keepdims=True))
+        mass = layer.sum(axis=1, keepdims=True)
+        if mass.all():
+            policy.append(layer / mass)
+        else:
+            policy += induced_policy([np.where(mass == 0, layer + 1, layer)])
     return policy
 
 
 def induced_policy_from_log(log_q: LogOccupancy) -> list[Array]:
     """π^q from ln q. Scaling a state's entries leaves π^q as it is, so each state's largest is scaled to 1."""
-    finite = -np.finfo(float).max  # keeps −∞ − (−∞) from arising where q(s) = 0
+    finite = -sys.float_info.max  # keeps −∞ − (−∞) from arising where q(s) = 0
     return induced_policy([np.exp(layer - layer.max(axis=1, keepdims=True, initial=finite)) for layer in log_q])
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reference.arrays import Array, Matrix, Number, Vector
+from reference.solvers.small_systems import solve
 
 
 def uncertainty(candidates: Matrix, gram: Matrix) -> Array:
     """‖φ‖_{M⁻¹} = √(φᵀ M⁻¹ φ), for each row φ of `candidates`."""
-    return np.asarray(np.sqrt((candidates.T * np.linalg.solve(gram, candidates.T)).sum(axis=0)))
+    return np.asarray(np.sqrt(np.vecdot(candidates, solve(gram, candidates.T).T)))
 
 
 def imaginary_next_state(candidates: Matrix, gram: Matrix) -> int:
@@ -35,7 +36,7 @@ class Regression:
 
     def estimate(self) -> Vector:
         """Line 10: θ = M⁻¹b."""
-        return np.linalg.solve(self.gram, self.moment)
+        return solve(self.gram, self.moment)
 
 
 def regress_on_imaginary_state(

@@ -35,7 +35,7 @@ def add_layer(sets: RowSets, layer: int, vectors: Array, center: Array, gram: Ar
                 scale += abs(extended[i, k] * center[k])
             if scale > 0 or is_sum:  # the last face is Σp − 1, which is then closed
                 add_face(draft, j, dot(extended[i], center, size) - is_sum, radius, axes[i], scale + is_sum)
-        if not (close_face(draft, draft.count[0] - 1) and finish(draft, sets, row)):
+        if not (close_face(draft, draft.extent[0] - 1) and finish(draft, sets, row)):
             return r
     return NONE_EMPTY
 

@@ -54,7 +54,7 @@ def new_flows(iterate: Iterate, log_target: Array) -> Flows:
     for h in range(horizon_of(iterate.layout)):
         layer = layer_of(iterate, h)
         for r in rows_in(layer):
-            if not flows.reached[int(np.int64(r)) // iterate.layout.actions]:
+            if not flows.reached[np.int64(r) // iterate.layout.actions]:
                 flows.log_target[r] = -np.inf
             for j in range(layer.successors):
                 if flows.log_target[r] > -np.inf:

@@ -71,7 +71,8 @@ def _solve(sets: RowSets, target: Array) -> tuple[Array, Array, Array]:
             iterations, solution = projection.solve(sets, target, pace)
         if iterations > 0:
             return solution
-    raise SolverFailure("the projection did not converge")
+    span = np.ptp(target[target > -np.inf])
+    raise SolverFailure(f"the projection did not converge; ln q − η·loss_estimate spans {span:.3g}")
 
 
 def _without_dead_ends(sets: RowSets, target: Array) -> tuple[RowSets, Array]:

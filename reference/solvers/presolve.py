@@ -20,7 +20,7 @@ WELL_INSIDE = 0.01
 class Draft(NamedTuple):
     """One row while it is being reduced, with room for one face more than it has, and the arrays to do it in."""
 
-    count: Array  # the numbers of faces and of coordinates
+    extent: Array  # the numbers of faces and of coordinates
     fixed: Array
     feeds: Array
     offset: Array
@@ -51,23 +51,23 @@ def new_draft(faces: int, size: int) -> Draft:
 @in_place
 def begin(draft: Draft, size: int) -> None:
     """Start a row that has `size` coordinates, and so far no face and no fixed part."""
-    draft.count[0], draft.count[1] = 0, size
+    draft.extent[0], draft.extent[1] = 0, size
     clear(draft.fixed, len(draft.fixed))
 
 
 @in_place
 def add_face(draft: Draft, feeds: int, offset: float, stretch: float, normal: Array, scale: float) -> None:
     """Append the face offset + stretch · normal·w ≥ 0."""
-    f = draft.count[0]
+    f = draft.extent[0]
     draft.feeds[f], draft.offset[f], draft.scale[f] = feeds, offset, scale
-    assign(draft.normal[f], stretch, normal, draft.count[1])
-    draft.count[0] += 1
+    assign(draft.normal[f], stretch, normal, draft.extent[1])
+    draft.extent[0] += 1
 
 
 @in_place
 def close_face(draft: Draft, face: int) -> bool:
     """Keep only the points where the slack of `face` is 0, and rescale them to a unit ball. False if there are none."""
-    faces, size = draft.count[0], draft.count[1]
+    faces, size = draft.extent[0], draft.extent[1]
     length = norm(draft.normal[face], size)
     if abs(draft.offset[face]) > length + EMPTINESS:
         return False
@@ -79,7 +79,7 @@ def close_face(draft: Draft, face: int) -> bool:
         for f in range(faces):
             draft.offset[f] += height * draft.normal[f, last]
             assign(draft.normal[f], radius, draft.normal[f], last)
-        draft.count[1] = last
+        draft.extent[1] = last
     draft.offset[face] = 0
     clear(draft.normal[face], size)
     return True
@@ -102,8 +102,8 @@ def finish(draft: Draft, sets: RowSets, row: int) -> bool:
 @in_place
 def _absorb_constant_faces(draft: Draft) -> bool:
     """Move the slack of each face that does not vary into the fixed part. False if one is negative."""
-    faces, size = draft.count[0], draft.count[1]
-    draft.count[0] = 0
+    faces, size = draft.extent[0], draft.extent[1]
+    draft.extent[0] = 0
     for f in range(faces):
         dust = DUST * draft.scale[f]
         if norm(draft.normal[f], size) > dust:
@@ -118,14 +118,14 @@ def _absorb_constant_faces(draft: Draft) -> bool:
 @in_place
 def _drop_idle_coordinates(draft: Draft) -> None:
     """Rotate the ball so that no more coordinates matter than there are faces."""
-    faces, size = draft.count[0], draft.count[1]
+    faces, size = draft.extent[0], draft.extent[1]
     if size > faces:
         for f in range(faces):
             reflect(draft.normal, faces, f, size - 1 - f)
         for f in range(faces):
             for i in range(faces):
                 draft.normal[f, i] = draft.normal[f, size - faces + i]
-        draft.count[1] = faces
+        draft.extent[1] = faces
 
 
 @in_place
@@ -134,7 +134,7 @@ def _find_inner_point(draft: Draft) -> int:
 
     Maximises t over ‖(w, t)‖ ≤ 1, where w keeps the distance 2t from each face. The slice t = 0 is the set itself.
     """
-    faces, size, walk = draft.count[0], draft.count[1], draft.walk
+    faces, size, walk = draft.extent[0], draft.extent[1], draft.walk
     clear(walk.point, size)
     centre_serves, nearest = True, 1.0
     for f in range(faces):
@@ -166,7 +166,7 @@ def _find_inner_point(draft: Draft) -> int:
 def _tightest_face(draft: Draft) -> int:
     """In a flat set, every face with a positive multiplier has no slack anywhere. Return the clearest case."""
     tightest = 0
-    for f in range(draft.count[0]):
+    for f in range(draft.extent[0]):
         if draft.walk.multiplier[f] > draft.walk.multiplier[tightest]:
             tightest = f
     return tightest
@@ -174,7 +174,7 @@ def _tightest_face(draft: Draft) -> int:
 
 @in_place
 def _store(draft: Draft, sets: RowSets, row: int) -> None:
-    faces, size = draft.count[0], draft.count[1]
+    faces, size = draft.extent[0], draft.extent[1]
     sets.faces[row], sets.size[row] = faces, size
     assign(sets.fixed[row], 1.0, draft.fixed, len(draft.fixed))
     assign(sets.inside[row], 1.0, draft.walk.point, size)

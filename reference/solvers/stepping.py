@@ -80,7 +80,7 @@ def steepest_fall(slacks: Array, rooms: Array, fall: Array) -> float:
 def move(step: Direction, rows: Rows, iterate: Iterate, fall: Array, length: float, most: float) -> None:
     """Take the step, cut short row by row so that no slack or multiplier loses more than the share `most` of itself."""
     add_multiple(iterate.potential, length, step.potential, len(iterate.potential))
-    own = fall
+    own = fall  # from here on, each row's own length
     for row in range(len(fall)):
         own[row] = most / max(fall[row], most / length)
     for h in range(horizon_of(iterate.layout)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
-from reference.solvers.dense import add_multiple, assign, dot, norm
+from reference.solvers.dense import add_multiple, assign, clear, dot, norm
 from reference.solvers.tolerances import DUST
 
 # Per face. A walk takes one or two steps a face; after this many it turns to Bland's rule, which cannot cycle.
@@ -70,7 +70,7 @@ def _aim(walk: Walk, held: int, size: int, negligible: float) -> float:
     slope = _orthogonalise(walk.ascent, walk.basis, held, size)
     if slope <= negligible:
         return 0.0
-    assign(walk.target, 0.0, walk.point, size)
+    clear(walk.target, size)
     for k in range(held):
         add_multiple(walk.target, dot(walk.basis[k], walk.point, size), walk.basis[k], size)
     radius = sqrt(max(1 - dot(walk.target, walk.target, size), DUST * DUST))
@@ -98,7 +98,7 @@ def _face_to_leave(
     walk: Walk, normal: Array, pull: float, faces: int, held: int, size: int, negligible: float, by_index: bool
 ) -> int:
     """Solve for the multipliers, and return the position in `active` of one that is negative, or −1."""
-    assign(walk.multiplier, 0.0, walk.multiplier, faces)
+    clear(walk.multiplier, faces)
     unexplained = walk.ascent
     assign(unexplained, pull, walk.point, size)
     add_multiple(unexplained, -1.0, walk.objective, size)

@@ -181,7 +181,7 @@ def _improve_basis(tableaus: Tableaus, iterate: Iterate, layer: Layer, r: int) -
     if entering >= 0:
         tableaus.basis[leaving, r] = entering
         _exchange(tableaus.entry[:, :, r], tableaus.scale[:, r], entering, leaving, layer.successors, layer.freedom)
-        _mark_used(tableaus, layer, np.int64(r))
+        _mark_used(tableaus, layer, r)
     return entering >= 0
 
 
