@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup verify test lint bench lock
+.PHONY: setup verify test lint bench stress mutate lock
 
 setup: $(READY)
 
@@ -26,6 +26,12 @@ test: lint
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.episodes
+
+stress: $(READY)
+	$(BIN)/python -m benchmarks.stress
+
+mutate: $(READY)
+	tests/mutation/run
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --no-header \

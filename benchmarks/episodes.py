@@ -2,16 +2,14 @@
 
 import argparse
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from itertools import product
-from multiprocessing import get_context
 from statistics import median
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.scenes import Scene, Size, peak_megabytes
+from benchmarks.scenes import PROBLEMS, Scene, in_a_fresh_process, peak_megabytes
 from checks.certificates.refined import refined_mirror_step
 from checks.stress_errors import largest_difference
 from lsuob.output import print_table, progress
@@ -19,12 +17,6 @@ from reference.arrays import Policy
 from reference.instances.adversaries import own, seeded_run
 from reference.trajectory import Trajectory
 
-PROBLEMS: dict[str, Size | str] = {
-    "small": Size((1, 2, 2, 1), 2, 2),
-    "medium": Size((1, 4, 4, 4, 1), 3, 4),
-    "large": Size((1, 10, 10, 10, 10, 10, 1), 5, 8),
-    "frozenlake": "frozenlake",
-}
 SOLVERS = ("CLARABEL", "SCS")  # those of CVXPY's own that have the exponential cone
 WARM_UP = 3  # episodes: CVXPY compiles its programs in the first two
 ROUNDS, SECONDS_A_ROUND = 5, 0.25
@@ -90,12 +82,6 @@ def memory(scene: Scene, solver: str | None) -> float:
     return peak_megabytes()
 
 
-def in_a_fresh_process(scene: Scene, solver: str | None) -> float:
-    # A fork server's children start small. A spawned child would inherit this process's peak.
-    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-        return pool.submit(memory, scene, solver).result()
-
-
 def measure(scene: Scene, speed_only: bool) -> list[str]:
     times = race(scene)
     fastest = min(SOLVERS, key=times.__getitem__)
@@ -103,7 +89,7 @@ def measure(scene: Scene, speed_only: bool) -> list[str]:
     row = [f"{1e3 * ours:.2f}", f"{1e3 * theirs:.1f}", fastest.title(), f"{theirs / ours:.1f}×"]
     if speed_only:
         return row
-    megabytes = [in_a_fresh_process(scene, solver) for solver in (None, fastest)]
+    megabytes = [in_a_fresh_process(memory, scene, solver) for solver in (None, fastest)]
     return [*row, "{:.0e} / {:.0e}".format(*errors(scene, fastest)), "{:.0f} / {:.0f}".format(*megabytes)]
 
 

@@ -2,8 +2,11 @@
 
 import resource
 import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from multiprocessing import get_context
 from time import process_time
 from typing import Any
 
@@ -33,8 +36,13 @@ class Size:
     actions: int
     dimension: int
 
-    def __str__(self) -> str:
-        return f"{','.join(map(str, self.layers))}; A={self.actions}; d={self.dimension}"
+
+PROBLEMS: dict[str, Size | str] = {
+    "small": Size((1, 2, 2, 1), 2, 2),
+    "medium": Size((1, 4, 4, 4, 1), 3, 4),
+    "large": Size((1, 10, 10, 10, 10, 10, 1), 5, 8),
+    "frozenlake": "frozenlake",
+}
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,12 @@ class Scene:
             gram = self.header.parameters.ridge * np.eye(mdp.dimension) + (regressors.T * counts) @ regressors
             regressions.append(Regression(gram, regressors.T @ rng.binomial(counts, transition[possible].clip(0, 1))))
         return regressions
+
+
+def in_a_fresh_process(function: Callable[..., Any], *arguments: object) -> Any:
+    # A fork server's children start small. A spawned child would inherit this process's peak memory.
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def peak_megabytes() -> float:
