@@ -72,7 +72,7 @@ def regret(
 
 @app.command()
 def rate(
-    episodes: Annotated[int, typer.Option(min=1, help="K.")] = 3_000,
+    episodes: Annotated[int, typer.Option(min=1, help="K.")] = 1_000,
     seeds: Seeds = 4,
     jobs: Jobs = None,
     plot: PlotFile = None,
@@ -85,7 +85,12 @@ def rate(
         _print_means(sweep)
     print(f"The bound is least at {best_multiple(tiny(), episodes):.2f} times the paper's η.")
     series = [sweep.series() for sweep in sweeps]
-    _save(Plot("What the paper's η optimises", "η = γ, as a multiple of the paper's", "", series, True, True), plot)
+    _save(
+        Plot(
+            "What the paper's η optimises", "η = γ, as a multiple of the paper's", "over K episodes", series, True, True
+        ),
+        plot,
+    )
 
 
 @app.command("search")

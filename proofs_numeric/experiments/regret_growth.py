@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from proofs_numeric.chain.bounds import Bounds
-from proofs_numeric.experiments.comparison import Contest, compare_learners
+from proofs_numeric.chain.run import Setting
+from proofs_numeric.experiments.comparison import compare_learners
 from proofs_numeric.experiments.power_law import Sweep
 from proofs_numeric.parallel import Pool
 from reference.arrays import Array
@@ -24,16 +25,16 @@ def regret_growth(
     instance: Instance, adversary: str, lengths: Sequence[int], seeds: Sequence[int], pool: Pool
 ) -> Sweep:
     """R(K) for each K. Each has runs of its own, since Theorem 1's η depends on K."""
-    contests = (Contest(instance, k, _tuned(instance, k), ADVERSARIES[adversary]) for k in lengths)
-    return Sweep(adversary, lengths, _final_regrets(contests, seeds, pool))
+    settings = (Setting(instance, _tuned(instance, k), k, ADVERSARIES[adversary]) for k in lengths)
+    return Sweep(adversary, lengths, _final_regrets(settings, seeds, pool))
 
 
 def rate_sweep(instance: Instance, episodes: int, seeds: Sequence[int], pool: Pool) -> list[Sweep]:
     """With η = γ at multiples of Theorem 1's value: R(K) under fixed losses, and its bound without 1.5Λ."""
     bounds = [_scaled(instance, episodes, multiple) for multiple in MULTIPLES]
-    contests = (Contest(instance, episodes, scaled.parameters, fixed) for scaled in bounds)
+    settings = (Setting(instance, scaled.parameters, episodes, fixed) for scaled in bounds)
     return [
-        Sweep("regret", MULTIPLES, _final_regrets(contests, seeds, pool)),
+        Sweep("regret", MULTIPLES, _final_regrets(settings, seeds, pool)),
         Sweep("bound without 1.5Λ", MULTIPLES, np.array([[sum(scaled.terms(episodes, 0)) for scaled in bounds]])),
     ]
 
@@ -54,6 +55,6 @@ def _scaled(instance: Instance, episodes: int, multiple: float) -> Bounds:
     return Bounds(instance.mdp.shape, instance.mdp.dimension, parameters)
 
 
-def _final_regrets(contests: Iterable[Contest], seeds: Sequence[int], pool: Pool) -> Array:
+def _final_regrets(settings: Iterable[Setting], seeds: Sequence[int], pool: Pool) -> Array:
     learner = {"lsuob-reps": LEARNERS["lsuob-reps"]}
-    return np.column_stack([compare_learners(contest, learner, seeds, pool)[0].regrets[:, -1] for contest in contests])
+    return np.column_stack([compare_learners(setting, learner, seeds, pool)[0].regrets[:, -1] for setting in settings])
