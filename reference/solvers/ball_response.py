@@ -33,14 +33,18 @@ class Responses(NamedTuple):
     system: Array  # [k, column, r]: the columns are the unknowns, then each successor's potential, then a constant
     change: Array  # [k, r]: the unknowns
     coordinate: Array  # [k, r]: the change of each coordinate
-    work: Array  # [3, r]
+    level: Array  # [r]: probability · potential
+    curvature: Array  # [r]: of the quantity in hand
+    force: Array  # [r]: on the quantity in hand
+    weight: Array  # [r]: a product that is used several times
 
 
 @inner
 def new_responses(tableaus: Tableaus) -> Responses:
     quantities, unknowns, rows = tableaus.entry.shape
     system = np.zeros((unknowns, quantities + 2, rows))
-    return Responses(system, np.zeros((unknowns, rows)), np.zeros((unknowns, rows)), np.zeros((3, rows)))
+    change, coordinate = np.zeros((unknowns, rows)), np.zeros((unknowns, rows))
+    return Responses(system, change, coordinate, np.zeros(rows), np.zeros(rows), np.zeros(rows), np.zeros(rows))
 
 
 @in_place
@@ -50,7 +54,7 @@ def add_ball_responses(
     """Add to the successors' flow equations what the changes of the slacks contribute."""
     rebase(tableaus, iterate, layer)
     last, constant = layer.freedom, layer.freedom + 1 + layer.successors
-    system, relative, weight = responses.system, tableaus.relative, responses.work[0]
+    system, relative, weight = responses.system, tableaus.relative, responses.weight
     for k in range(last + 1):
         for column in range(constant + 1):
             fill(system[k, column], 0.0, layer)
@@ -59,10 +63,8 @@ def add_ball_responses(
     _eliminate(system, layer, constant + 1)
 
     for j in range(layer.successors):
-        equation, inflow = (
-            step.jacobian[layer.first_successor + j, layer.states :],
-            over_rows(flows.slack_share[j], relative[j, last], layer),
-        )
+        equation = step.jacobian[layer.first_successor + j, layer.states :]
+        inflow = over_rows(flows.slack_share[j], relative[j, last], layer)
         for k in range(last):
             if tableaus.used[layer.number, j, k]:
                 set_product(weight, flows.slack_share[j], relative[j, k], layer)
@@ -97,13 +99,13 @@ def _linearise_faces(
     step: Direction, responses: Responses, tableaus: Tableaus, iterate: Iterate, flows: Flows, layer: Layer, drag: float
 ) -> None:
     last, constant, system = layer.freedom, layer.freedom + 1 + layer.successors, responses.system
-    curvature, force, level = responses.work[1], responses.work[2], responses.change[0]
+    curvature, force, level = responses.curvature, responses.force, responses.level
     fill(level, 0.0, layer)  # a shift common to all successors changes nothing, but would cost digits
     for j in range(layer.successors):
         add_scaled(level, iterate.potential[layer.first_successor + j], flows.probability[j], layer)
     for j in range(layer.successors):
         ahead = iterate.potential[layer.first_successor + j]
-        for r in rows_in(layer):
+        for r in rows_in(layer):  # in a loop of its own, where it cannot be reassociated with the small terms
             force[r] = level[r] - ahead
         for r in rows_in(layer):
             curvature[r] = iterate.push[j, r] + drag
@@ -119,7 +121,7 @@ def _linearise_ball(
 ) -> None:
     """The ball's pull is an unknown of its own. Eliminated first, its stiffness would swamp all else."""
     last, constant, system = layer.freedom, layer.freedom + 1 + layer.successors, responses.system
-    curvature, force, pull, room = responses.work[1], responses.work[2], iterate.pull[0], iterate.room[0]
+    curvature, force, pull, room = responses.curvature, responses.force, iterate.pull[0], iterate.room[0]
     for r in rows_in(layer):
         curvature[r] = pull[r] + drag * iterate.reach[0, r]
         system[last, last, r] = -room[r] / pull[r]
@@ -139,7 +141,7 @@ def _linearise_ball(
 @in_place
 def _add_quantity(responses: Responses, tableaus: Tableaus, layer: Layer, i: int, constant: int) -> None:
     """Add the curvature and the force that act on quantity i to the conditions of the basis."""
-    weight, curvature, force = responses.work[0], responses.work[1], responses.work[2]
+    weight, curvature, force = responses.weight, responses.curvature, responses.force
     for k in range(layer.freedom):
         if tableaus.used[layer.number, i, k]:
             set_product(weight, tableaus.entry[i, k], curvature, layer)

@@ -12,15 +12,7 @@ from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate, free_slack, layer_of
-from reference.solvers.layers import (
-    Layer,
-    add_product,
-    horizon_of,
-    over_rows,
-    rows_in,
-    set_product,
-    set_scaled,
-)
+from reference.solvers.layers import Layer, add_product, horizon_of, over_rows, rows_in, set_product, set_scaled
 from reference.solvers.row_sets import RowSets, rows_of
 from reference.solvers.tolerances import DUST
 

@@ -8,14 +8,7 @@ import numpy as np
 from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.iterate import Iterate, layer_of
-from reference.solvers.layers import (
-    Layer,
-    add_product,
-    add_scaled,
-    horizon_of,
-    rows_in,
-    set_scaled,
-)
+from reference.solvers.layers import Layer, add_product, add_scaled, horizon_of, rows_in, set_scaled
 
 # An inflow above this share of the heaviest row has lost nothing that matters to underflow.
 REPRESENTABLE = 1e-200

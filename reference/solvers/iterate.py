@@ -34,7 +34,10 @@ class Iterate(NamedTuple):
 
 
 class Direction(NamedTuple):
-    """A Newton direction. Slacks, rooms and multipliers change by relative amounts."""
+    """A Newton direction. Slacks, rooms and multipliers change by relative amounts.
+
+    Until the rows have been solved, `push` and `pull` hold the multipliers that the step aims at.
+    """
 
     potential: Array  # [s]; first the right-hand side that goes with `jacobian`
     jacobian: Array  # [s, t], where t counts from the first state of the layer before that of s

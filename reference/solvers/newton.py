@@ -9,12 +9,7 @@ from reference.solvers.compilation import in_place
 from reference.solvers.dense import add_multiple, clear, dot
 from reference.solvers.flows import Flows, importance
 from reference.solvers.iterate import Direction, Iterate, layer_of
-from reference.solvers.layers import (
-    Layer,
-    horizon_of,
-    over_rows,
-    rows_in,
-)
+from reference.solvers.layers import Layer, horizon_of, over_rows, rows_in
 from reference.solvers.tableau import Tableaus
 
 

@@ -11,20 +11,19 @@ from reference.solvers.compilation import compiled, in_place
 from reference.solvers.dense import assign
 from reference.solvers.flows import Flows, new_flows, update_flows
 from reference.solvers.iterate import layer_of, new_iterate
-from reference.solvers.layers import (
-    horizon_of,
-)
+from reference.solvers.layers import horizon_of
 from reference.solvers.newton import Rows, find_direction, set_central_multipliers
 from reference.solvers.row_sets import RowSets
 from reference.solvers.stepping import complementarity, largest_mass_change, move, steepest_fall
 from reference.solvers.tableau import new_tableaus, overshoot
-from reference.solvers.tolerances import DUST
 
 STALLED, DEAD_END = 0, -1
 
 # The answer stands once the last step in every log-mass, every relative flow imbalance, and the smaller of every
 # slack and its multiplier are all below this.
 ACCURACY = 1e-9
+# Of ‖w‖² − 1: so little that a row can serve as a witness for a certificate.
+MOST_OVERSHOOT = 1e-12
 # Relative to the potentials: far enough above their rounding to hold a row still along a tie, and below ACCURACY.
 DRAG = 1e-11
 # Below ACCURACY², since a constraint that is only just active has slack ≈ multiplier ≈ √smoothing.
@@ -44,11 +43,12 @@ class Pace(NamedTuple):
     patience: int  # how many iterations may pass without progress
 
 
-# Each is tried if those before it fail.
+# Each is tried if those before it fail. The last is for a state fed so faintly that any smoothing would starve it.
 PACES = (
     Pace(first_smoothing=0.03, shrink=0.02, least_shrink=1e-4, stride=5.0, in_step=False, patience=30),
     Pace(first_smoothing=1.0, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=200),
     Pace(first_smoothing=0.3, shrink=0.2, least_shrink=0.2, stride=2.0, in_step=True, patience=1000),
+    Pace(first_smoothing=1e-20, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=200),
 )
 
 
@@ -62,7 +62,7 @@ def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, tuple[Arra
     tableaus = new_tableaus(sets, iterate)
     rows = Rows(tableaus, new_responses(tableaus), new_boxes(sets, iterate))
     flows = new_flows(iterate, log_target)
-    solution, work = (flows.log_mass, flows.probability, iterate.potential), np.zeros(len(log_target))
+    solution = flows.log_mass, flows.probability, iterate.potential
     if _has_dead_end(flows, sets.layout.actions):
         return DEAD_END, solution
 
@@ -71,33 +71,39 @@ def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, tuple[Arra
     for h in range(horizon_of(iterate.layout)):
         set_central_multipliers(iterate.push, iterate.pull, iterate, flows, layer_of(iterate, h), smoothing)
     shrink, stride, best, best_at = pace.shrink, pace.stride, np.inf, 0
+    work, row_fall, previous = np.zeros(len(log_target)), np.zeros(len(log_target)), np.zeros(len(log_target))
 
     for iteration in range(1, MOST_ITERATIONS):
         find_direction(step, rows, iterate, flows, smoothing, DRAG * max(1.0, _largest(iterate.potential)))
         change = largest_mass_change(step, iterate, flows, work)
-        length, most = stride / max(change, stride), 1 - shrink / 2
-        fall = max(steepest_fall(step.push, step.pull, work), steepest_fall(step.slack, step.room, work))
-        shortest = most / max(fall, most / length)
+        length, most_loss = stride / max(change, stride), 1 - shrink / 2
+        fall = max(steepest_fall(step.push, step.pull, work), steepest_fall(step.slack, step.room, row_fall))
+        shortest = most_loss / max(fall, most_loss / length)
         length = shortest if pace.in_step else length
-        move(step, rows, iterate, work, length, most)
+        move(step, rows, iterate, row_fall, length, most_loss)
 
-        assign(work, 1.0, flows.log_mass, len(work))
+        assign(previous, 1.0, flows.log_mass, len(previous))
         hoped_for, imbalance = (1 - 0.75 * length) * imbalance, update_flows(flows, iterate)
         gap, undecided = complementarity(iterate, flows)
         if imbalance + gap < best:
             best, best_at = imbalance + gap, iteration
         if not imbalance + gap + change < np.inf or iteration > best_at + pace.patience:
             break
-        settled = shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, work)) < ACCURACY
-        if settled and overshoot(tableaus) < 10 * DUST:
+        settled = shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, previous)) < ACCURACY
+        if settled and overshoot(tableaus) < MOST_OVERSHOOT:
             return iteration, solution
 
         stride = max(pace.stride, min(change, 2 * stride if imbalance < hoped_for else stride / 4))
         shrink = min(pace.shrink, max(pace.least_shrink, undecided))
-        # Smoothing that ran ahead of the flows would pin rows to the wrong faces. The square lets go of mere rounding.
-        restraint = pace.shrink * min(imbalance / 2, (imbalance / pace.shrink) ** 2)
-        smoothing = max(min(smoothing, max(shrink * gap, (1 - length) ** 2 * gap, restraint)), LEAST_SMOOTHING)
+        smoothing = _next_smoothing(smoothing, max(shrink, (1 - length) ** 2) * gap, imbalance, pace)
     return STALLED, solution
+
+
+@in_place
+def _next_smoothing(smoothing: float, wanted: float, imbalance: float, pace: Pace) -> float:
+    """It never grows, and it waits for the flows: running ahead of them would pin rows to the wrong faces."""
+    restraint = pace.shrink * min(imbalance / 2, (imbalance / pace.shrink) ** 2)  # the square lets go of mere rounding
+    return max(min(smoothing, max(wanted, restraint)), LEAST_SMOOTHING)
 
 
 @in_place

@@ -13,9 +13,7 @@ import numpy as np
 from reference.arrays import Array, Layered
 from reference.limits import require_room
 from reference.solvers.compilation import in_place
-from reference.solvers.layers import (
-    Layout,
-)
+from reference.solvers.layers import Layout
 
 
 class RowSets(NamedTuple):

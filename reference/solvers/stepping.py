@@ -9,11 +9,7 @@ from reference.solvers.compilation import in_place
 from reference.solvers.dense import add_multiple
 from reference.solvers.flows import Flows, importance
 from reference.solvers.iterate import Direction, Iterate, layer_of
-from reference.solvers.layers import (
-    add_scaled,
-    horizon_of,
-    rows_in,
-)
+from reference.solvers.layers import add_scaled, horizon_of, rows_in
 from reference.solvers.newton import Rows
 
 
@@ -26,21 +22,15 @@ def complementarity(iterate: Iterate, flows: Flows) -> tuple[float, float]:
         for j in range(layer.successors if layer.freedom > 0 else 0):
             for r in rows_in(layer):
                 slack, push = importance(iterate, flows, j, r), iterate.free[j, r] * iterate.push[j, r]
-                total, count, undecided = (
-                    total + slack * push,
-                    count + iterate.free[j, r],
-                    max(undecided, min(slack, push)),
-                )
+                total, count = total + slack * push, count + iterate.free[j, r]
+                undecided = max(undecided, min(slack, push))
         for c in range(layer.caps if layer.freedom > 0 else 0):
             for r in rows_in(layer):
                 room, pull = iterate.room[c, r], iterate.capped[c, r] * iterate.pull[c, r]
                 # An upper bound's room is a probability, and the ball's pull is a force on the coordinates.
                 room, pull = (room / iterate.reach[c, r], pull) if iterate.boxed else (room, pull / iterate.reach[c, r])
-                total, count, undecided = (
-                    total + room * pull,
-                    count + iterate.capped[c, r],
-                    max(undecided, min(room, pull)),
-                )
+                total, count = total + room * pull, count + iterate.capped[c, r]
+                undecided = max(undecided, min(room, pull))
     return total / max(count, 1.0), undecided
 
 

@@ -13,15 +13,7 @@ from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.dense import dot, norm
 from reference.solvers.iterate import Iterate, free_slack, layer_of
-from reference.solvers.layers import (
-    Layer,
-    add_product,
-    fill,
-    horizon_of,
-    rows_in,
-    scale_by,
-    set_product,
-)
+from reference.solvers.layers import Layer, add_product, fill, horizon_of, rows_in, scale_by, set_product
 from reference.solvers.row_sets import RowSets, rows_of
 from reference.solvers.tolerances import DUST
 
