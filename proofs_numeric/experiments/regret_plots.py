@@ -24,7 +24,7 @@ def plot_format(path: Path) -> str:
 def plot_bytes(curves: Sequence[Curve], title: str, file_format: str) -> bytes:
     """Each curve's mean, with its confidence band if it has several runs."""
     runs = len(curves[0].regrets)
-    y_label = "regret R(k)" + (f": mean of {runs} runs, {CONFIDENCE:.0%} band" if runs > 1 else "")
+    y_label = "regret R(k)" + (f"\nmean of {runs} runs, {CONFIDENCE:.0%} band" if runs > 1 else "")
     series = [Series(curve.name, curve.episodes, curve.mean(), band=curve.band()) for curve in curves]
     return rendered(Plot(title, "episode k", y_label, series), file_format)
 

@@ -65,6 +65,7 @@ def test_each_layer_needs_an_ellipsoid():
 def test_a_point_just_outside_is_explained_within_the_tolerance():
     ball = Ellipsoid(np.zeros(1), np.eye(1), 1.0)
     assert [ball.explains(np.eye(1), np.array([x]), 1e-3) for x in (1.0009, 1.0011)] == [True, False]
+    assert not ball.explains(np.eye(1), np.array([1.6]), 0.5)
 
 
 @pytest.mark.parametrize("length", [1e-10, 1e-9])
