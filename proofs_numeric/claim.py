@@ -37,7 +37,7 @@ class Control:
 class Claim:
     """One statement of the paper, or one link in its proof."""
 
-    id: str  # "family.name", as in "lemma2.trivial-bound"
+    id: str  # "family.name", as in "lemma2.trivial_bound"
     title: str  # a few plain words
     paper: str  # its place, as in "Lemma 2" or "Eq. (4)"
     statement: str  # prose, with LaTeX between $...$ or $$...$$

@@ -43,12 +43,13 @@ class Pace(NamedTuple):
     patience: int  # how many iterations may pass without progress
 
 
-# Each is tried if those before it fail. The last is for a state fed so faintly that any smoothing would starve it.
+# Each is tried if those before it fail. The last is for a state that is fed so faintly that smoothing starves it,
+# or that its mass takes thousands of iterations to fall to where it belongs.
 PACES = (
     Pace(first_smoothing=0.03, shrink=0.02, least_shrink=1e-4, stride=5.0, in_step=False, patience=30),
     Pace(first_smoothing=1.0, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=200),
     Pace(first_smoothing=0.3, shrink=0.2, least_shrink=0.2, stride=2.0, in_step=True, patience=1000),
-    Pace(first_smoothing=1e-20, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=200),
+    Pace(first_smoothing=1e-20, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=5000),
 )
 
 

@@ -29,6 +29,7 @@ ONCE_FAILED = {
     "a singular Newton system": [159],
     "the boldest pace stalls": [586, 1422],
     "a row drifted out of its ball": [2976, 3052],
+    "a long fall looks like a stall": [109979],
 }
 
 
