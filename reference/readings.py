@@ -1,7 +1,7 @@
 """The three readings of Eq. (3), by the names that commands and files use. Each set contains the one before it:
 
 shared        one θ ∈ C_h gives all rows of layer h, as printed. Eq. (4) is then not convex.
-rectangular   each row has a θ ∈ C_h of its own.
+rectangular   each row has a θ ∈ C_h of its own. The default: the proof of Theorem 1 needs a convex Eq. (4).
 interval      each entry has a θ ∈ C_h of its own.
 """
 
@@ -24,6 +24,3 @@ READINGS: dict[str, Callable[[Features, Sequence[Ellipsoid]], TransitionSet]] = 
     "interval": interval_set,
     "shared": _shared_set,
 }
-
-# The smallest of the three on which Eq. (4) is convex, which the proof of Theorem 1 needs.
-DEFAULT_READING = "rectangular"

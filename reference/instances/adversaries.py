@@ -70,7 +70,6 @@ ADVERSARIES: dict[str, AdversaryFactory] = {
     "switching": switching,
     "adaptive": adaptive,
 }
-DEFAULT_ADVERSARY = "own"
 
 
 def seeded_run(

@@ -9,8 +9,9 @@ from reference.errors import SolverFailure
 from reference.solvers.compilation import compiled, inner
 from reference.solvers.dense import add_multiple, assign, dot
 
-# A Cholesky factor loses as many digits as the condition number has. Past this one, they are won back.
-WELL_CONDITIONED = 1e4
+# A Cholesky factor loses about as many digits as the largest gram[i, i] · gram⁻¹[i, i] has: a condition number that
+# is blind to the scale of each coordinate. Past this one, the digits are won back.
+WELL_CONDITIONED = 1e3
 # Veltkamp's constant 2²⁷ + 1 splits a float64 into two halves whose products are exact.
 SPLITTER = 134217729.0
 
@@ -18,21 +19,19 @@ SPLITTER = 134217729.0
 @compiled
 def whiten(vectors: Array, gram: Array) -> Array:
     """Map each row x to L⁻¹x, for an L with LLᵀ = gram. The length of the result is ‖x‖ in the norm of gram⁻¹."""
-    size = len(gram)
-    inverse = _inverse_factor(gram)
-    condition = 0.0
-    for i in range(size):
-        condition = max(condition, gram[i, i])
-    if condition * dot(inverse.ravel(), inverse.ravel(), size * size) <= WELL_CONDITIONED:
+    inverse, condition = _inverse_factor(gram), 0.0
+    for i in range(len(gram)):
+        condition = max(condition, gram[i, i] * dot(inverse[i], inverse[i], len(gram)))
+    if condition <= WELL_CONDITIONED:
         return _product(vectors, inverse)
     # In the rough coordinates the matrix is nearly the identity, provided that no digit is lost on the way there.
-    remainder = _accurate_product(inverse, _accurate_product(inverse, gram))
+    remainder = _accurate_product(_transposed(_accurate_product(gram, inverse)), inverse)
     return _product(_accurate_product(vectors, inverse), _inverse_factor(remainder))
 
 
 @inner
 def _inverse_factor(gram: Array) -> Array:
-    """L⁻¹ for the lower Cholesky factor L."""
+    """L⁻ᵀ for the lower Cholesky factor L."""
     size = len(gram)
     factor, inverse = np.zeros((size, size)), np.zeros((size, size))
     for i in range(size):
@@ -45,32 +44,42 @@ def _inverse_factor(gram: Array) -> Array:
             raise SolverFailure("a Gram matrix is singular to float64; use a larger ridge")
         factor[i, i] = sqrt(pivot)
         assign(inverse[i], 1 / factor[i, i], inverse[i], i + 1)
-    return inverse
+    return _transposed(inverse)
 
 
 @inner
-def _product(left: Array, triangle: Array) -> Array:
-    """left · triangleᵀ, for a lower triangle."""
-    result = np.zeros((len(left), len(triangle)))
-    for i in range(len(left)):
-        for j in range(len(triangle)):
-            result[i, j] = dot(left[i], triangle[j], j + 1)
+def _transposed(square: Array) -> Array:
+    result = np.zeros(square.shape)
+    for i in range(len(square)):
+        for j in range(len(square)):
+            result[i, j] = square[j, i]
     return result
 
 
 @inner
-def _accurate_product(left: Array, right: Array) -> Array:
-    """left · rightᵀ as if in twice the precision: the algorithm Dot2 of Ogita, Rump and Oishi (2005)."""
-    result = np.zeros((len(left), len(right)))
+def _product(left: Array, square: Array) -> Array:
+    """left · square. The zeros of `left` cost nothing, and one-hot features have little else."""
+    result = np.zeros(left.shape)
     for i in range(len(left)):
-        for j in range(len(right)):
-            total = lost = 0.0
-            for k in range(left.shape[1]):
-                x, y = left[i, k], right[j, k]
-                x_high, y_high = SPLITTER * x - (SPLITTER * x - x), SPLITTER * y - (SPLITTER * y - y)
-                x_low, y_low, term = x - x_high, y - y_high, x * y
-                lost += x_low * y_low - (((term - x_high * y_high) - x_low * y_high) - x_high * y_low)
-                before, total = total, total + term
-                lost += (before - (total - (total - before))) + (term - (total - before))
-            result[i, j] = total + lost
+        for k in range(len(square)):
+            add_multiple(result[i], left[i, k], square[k], len(square))
+    return result
+
+
+@inner
+def _accurate_product(left: Array, square: Array) -> Array:
+    """left · square as if in twice the precision: the algorithm Dot2 of Ogita, Rump and Oishi (2005)."""
+    result, lost = np.zeros(left.shape), np.zeros(left.shape)
+    for i in range(len(left)):
+        for k in range(len(square)):
+            x = left[i, k]
+            x_high = SPLITTER * x - (SPLITTER * x - x)
+            for j in range(len(square) if x != 0 else 0):
+                y, before = square[k, j], result[i, j]
+                y_high, term = SPLITTER * y - (SPLITTER * y - y), x * y
+                x_low, y_low, total = x - x_high, y - y_high, before + term
+                in_product = x_low * y_low - (((term - x_high * y_high) - x_low * y_high) - x_high * y_low)
+                in_sum = (before - (total - (total - before))) + (term - (total - before))
+                result[i, j], lost[i, j] = total, lost[i, j] + (in_product + in_sum)
+        add_multiple(result[i], 1.0, lost[i], len(square))
     return result
