@@ -16,6 +16,7 @@ from reference.solvers.layers import (
     Layer,
     add_product,
     add_scaled,
+    feeding,
     fill,
     over_rows,
     rows_in,
@@ -55,22 +56,25 @@ def add_ball_responses(
     rebase(tableaus, iterate, layer)
     last, constant = layer.freedom, layer.freedom + 1 + layer.successors
     system, relative, weight = responses.system, tableaus.relative, responses.weight
-    for k in range(last + 1):
-        for column in range(constant + 1):
-            fill(system[k, column], 0.0, layer)
+    for column in range(constant + 1):
+        concerned = _rows_of_column(iterate.feeders, layer, column)
+        for k in range(last + 1):
+            fill(system[k, column], 0.0, concerned)
     _linearise_faces(step, responses, tableaus, iterate, flows, layer, drag)
     _linearise_ball(step, responses, tableaus, iterate, layer, drag)
-    _eliminate(system, layer, constant + 1)
+    for column in range(constant + 1):
+        _eliminate(system, _rows_of_column(iterate.feeders, layer, column), column)
 
     for j in range(layer.successors):
         equation = step.jacobian[layer.first_successor + j, layer.states :]
-        inflow = over_rows(flows.slack_share[j], relative[j, last], layer)
+        fed = feeding(iterate.feeders, layer, j)
+        inflow = over_rows(flows.slack_share[j], relative[j, last], fed)
         for k in range(last):
             if tableaus.used[layer.number, j, k]:
-                set_product(weight, flows.slack_share[j], relative[j, k], layer)
+                set_product(weight, flows.slack_share[j], relative[j, k], fed)
                 for i in range(layer.successors):
-                    equation[i] -= over_rows(weight, system[k, last + 1 + i], layer)
-                inflow += over_rows(weight, system[k, constant], layer)
+                    equation[i] -= over_rows(weight, system[k, last + 1 + i], feeding(iterate.feeders, fed, i))
+                inflow += over_rows(weight, system[k, constant], fed)
         step.potential[layer.first_successor + j] += inflow
 
 
@@ -83,13 +87,15 @@ def substitute_into_balls(
     for k in range(last + 1):
         set_scaled(change[k], 1.0, system[k, last + 1 + slacks], layer)
         for j in range(slacks):
-            add_scaled(change[k], step.potential[layer.first_successor + j], system[k, last + 1 + j], layer)
+            fed = feeding(iterate.feeders, layer, j)
+            add_scaled(change[k], step.potential[layer.first_successor + j], system[k, last + 1 + j], fed)
     for i in range(slacks + last):
         quantity = step.slack[i] if i < slacks else responses.coordinate[i - slacks]
-        set_scaled(quantity, 1.0, tableaus.relative[i, last], layer)
+        fed = feeding(iterate.feeders, layer, i) if i < slacks else layer
+        set_scaled(quantity, 1.0, tableaus.relative[i, last], fed)
         for k in range(last):
             if tableaus.used[layer.number, i, k]:
-                add_product(quantity, tableaus.relative[i, k], change[k], layer)
+                add_product(quantity, tableaus.relative[i, k], change[k], fed)
     for r in rows_in(layer):
         step.room[0, r] = (step.pull[0, r] - change[last, r]) / iterate.pull[0, r] - 1
 
@@ -102,17 +108,22 @@ def _linearise_faces(
     curvature, force, level = responses.curvature, responses.force, responses.level
     fill(level, 0.0, layer)  # a shift common to all successors changes nothing, but would cost digits
     for j in range(layer.successors):
-        add_scaled(level, iterate.potential[layer.first_successor + j], flows.probability[j], layer)
+        add_scaled(
+            level,
+            iterate.potential[layer.first_successor + j],
+            flows.probability[j],
+            feeding(iterate.feeders, layer, j),
+        )
     for j in range(layer.successors):
-        ahead = iterate.potential[layer.first_successor + j]
-        for r in rows_in(layer):  # in a loop of its own, where it cannot be reassociated with the small terms
+        ahead, fed = iterate.potential[layer.first_successor + j], feeding(iterate.feeders, layer, j)
+        for r in rows_in(fed):  # in a loop of its own, where it cannot be reassociated with the small terms
             force[r] = level[r] - ahead
-        for r in rows_in(layer):
+        for r in rows_in(fed):
             curvature[r] = iterate.push[j, r] + drag
             force[r] += step.push[j, r] - curvature[r] * tableaus.relative[j, last, r]
-        _add_quantity(responses, tableaus, layer, j, constant)
+        _add_quantity(responses, tableaus, fed, j, constant)
         for k in range(last):
-            set_scaled(system[k, last + 1 + j], -1.0, tableaus.entry[j, k], layer)
+            set_scaled(system[k, last + 1 + j], -1.0, tableaus.entry[j, k], fed)
 
 
 @in_place
@@ -152,18 +163,24 @@ def _add_quantity(responses: Responses, tableaus: Tableaus, layer: Layer, i: int
 
 
 @in_place
-def _eliminate(system: Array, layer: Layer, columns: int) -> None:
-    """Gauss-Jordan, a column at a time. Each row's matrix is a scaled quasi-definite one, so it needs no pivoting."""
+def _rows_of_column(feeders: Array, layer: Layer, column: int) -> Layer:
+    """Elsewhere that column of the system is zero."""
+    successor = column - layer.freedom - 1
+    return feeding(feeders, layer, successor) if 0 <= successor < layer.successors else layer
+
+
+@in_place
+def _eliminate(system: Array, layer: Layer, column: int) -> None:
+    """Gauss-Jordan, for the next column. Each row's matrix is a scaled quasi-definite one, so it needs no pivoting."""
     unknowns = layer.freedom + 1
-    for column in range(columns):
-        for k in range(min(column, unknowns)):
-            for other in range(unknowns):
-                if other != k:
-                    subtract_product(system[other, column], system[other, k], system[k, column], layer)
-        if column < unknowns:
-            for r in rows_in(layer):
-                system[column, column, r] = 1 / system[column, column, r]
-        for k in range(unknowns):
-            if k != column:
-                pivot = column if column < unknowns else k  # the former leaves multipliers, the latter the solution
-                scale_by(system[k, column], system[pivot, pivot], layer)
+    for k in range(min(column, unknowns)):
+        for other in range(unknowns):
+            if other != k:
+                subtract_product(system[other, column], system[other, k], system[k, column], layer)
+    if column < unknowns:
+        for r in rows_in(layer):
+            system[column, column, r] = 1 / system[column, column, r]
+    for k in range(unknowns):
+        if k != column:
+            pivot = column if column < unknowns else k  # the former leaves multipliers, the latter the solution
+            scale_by(system[k, column], system[pivot, pivot], layer)

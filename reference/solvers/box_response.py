@@ -12,7 +12,16 @@ from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate, free_slack, layer_of
-from reference.solvers.layers import Layer, add_product, horizon_of, over_rows, rows_in, set_product, set_scaled
+from reference.solvers.layers import (
+    Layer,
+    add_product,
+    feeding,
+    horizon_of,
+    over_rows,
+    rows_in,
+    set_product,
+    set_scaled,
+)
 from reference.solvers.row_sets import RowSets, rows_of
 from reference.solvers.tolerances import DUST
 
@@ -74,7 +83,7 @@ def _start_row(lower: Array, upper: Array, iterate: Iterate, h: int, r: int) -> 
 def add_box_responses(step: Direction, boxes: Boxes, iterate: Iterate, flows: Flows, layer: Layer, drag: float) -> None:
     """Add to the successors' flow equations what the changes of the slacks contribute."""
     for j in range(layer.successors):
-        for r in rows_in(layer):
+        for r in rows_in(feeding(iterate.feeders, layer, j)):
             stiffness = iterate.capped[j, r] * iterate.pull[j, r] * iterate.slack[j, r] / iterate.room[j, r]
             boxes.compliance[j, r] = iterate.free[j, r] / (iterate.push[j, r] + drag + stiffness)
             boxes.weight[j, r] = iterate.slack[j, r] * boxes.compliance[j, r]
@@ -83,12 +92,12 @@ def add_box_responses(step: Direction, boxes: Boxes, iterate: Iterate, flows: Fl
     _slack_changes(step, boxes, layer)
 
     for j in range(layer.successors):
-        equation = step.jacobian[layer.first_successor + j, layer.states :]
-        step.potential[layer.first_successor + j] += over_rows(flows.slack_share[j], step.slack[j], layer)
-        set_product(boxes.work, flows.slack_share[j], boxes.compliance[j], layer)
+        equation, fed = step.jacobian[layer.first_successor + j, layer.states :], feeding(iterate.feeders, layer, j)
+        step.potential[layer.first_successor + j] += over_rows(flows.slack_share[j], step.slack[j], fed)
+        set_product(boxes.work, flows.slack_share[j], boxes.compliance[j], fed)
         for i in range(layer.successors):
             if i != j:  # a common shift changes nothing, which gives the diagonal without cancellation
-                derivative = over_rows(boxes.work, boxes.weight[i], layer)
+                derivative = over_rows(boxes.work, boxes.weight[i], feeding(iterate.feeders, fed, i))
                 equation[i] -= derivative
                 equation[j] += derivative
 
@@ -98,11 +107,11 @@ def substitute_into_boxes(step: Direction, boxes: Boxes, iterate: Iterate, layer
     """The changes of the slacks and the rooms, now that those of the potentials are known."""
     ahead = step.potential[layer.first_successor :]
     for j in range(layer.successors):
-        for r in rows_in(layer):
+        for r in rows_in(feeding(iterate.feeders, layer, j)):
             boxes.cost[j, r] += ahead[j] - ahead[boxes.heaviest[r]]
     _slack_changes(step, boxes, layer)
     for j in range(layer.successors):
-        for r in rows_in(layer):
+        for r in rows_in(feeding(iterate.feeders, layer, j)):
             step.room[j, r] = -step.slack[j, r] * iterate.slack[j, r] / iterate.room[j, r]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.iterate import Iterate, layer_of
-from reference.solvers.layers import Layer, add_product, add_scaled, horizon_of, rows_in, set_scaled
+from reference.solvers.layers import Layer, add_product, add_scaled, feeding, horizon_of, rows_in, set_scaled
 
 # An inflow above this share of the heaviest row has lost nothing that matters to underflow.
 REPRESENTABLE = 1e-200
@@ -29,7 +29,7 @@ class Flows(NamedTuple):
 
 @inner
 def new_flows(iterate: Iterate, log_target: Array) -> Flows:
-    """Finds the states that are reached, and freezes the rows that carry no mass."""
+    """Finds the states that are reached and the rows that feed them, and freezes the rows that carry no mass."""
     each, rows, states = iterate.fixed.shape, len(log_target), len(iterate.potential)
     flows = Flows(
         log_target.copy(),
@@ -50,9 +50,12 @@ def new_flows(iterate: Iterate, log_target: Array) -> Flows:
             if not flows.reached[np.int64(r) // iterate.layout.actions]:
                 flows.log_target[r] = -np.inf
             for j in range(layer.successors):
-                if flows.log_target[r] > -np.inf:
-                    flows.reached[layer.first_successor + j] |= iterate.fixed[j, r] + iterate.free[j, r] > 0
-                else:
+                s = layer.first_successor + j
+                if iterate.fixed[j, r] + iterate.free[j, r] > 0:
+                    flows.reached[s] |= flows.log_target[r] > -np.inf
+                    iterate.feeders[s, 0] = r if iterate.feeders[s, 1] == 0 else iterate.feeders[s, 0]
+                    iterate.feeders[s, 1] = r + np.uint64(1)
+                if flows.log_target[r] == -np.inf:
                     iterate.fixed[j, r] += iterate.free[j, r] * iterate.slack[j, r]
                     iterate.free[j, r] = iterate.capped[min(j, layer.caps - 1), r] = 0
     return flows
@@ -89,9 +92,10 @@ def _update_masses(flows: Flows, iterate: Iterate, layer: Layer) -> None:
         for r in range(s * actions, (s + 1) * actions):
             flows.log_mass[r] = flows.log_target[r] + iterate.potential[s]
     for j in range(layer.successors):
-        set_scaled(flows.probability[j], 1.0, iterate.fixed[j], layer)
-        add_product(flows.probability[j], iterate.free[j], iterate.slack[j], layer)
-        add_scaled(flows.log_mass, -iterate.potential[layer.first_successor + j], flows.probability[j], layer)
+        fed = feeding(iterate.feeders, layer, j)
+        set_scaled(flows.probability[j], 1.0, iterate.fixed[j], fed)
+        add_product(flows.probability[j], iterate.free[j], iterate.slack[j], fed)
+        add_scaled(flows.log_mass, -iterate.potential[layer.first_successor + j], flows.probability[j], fed)
 
 
 @in_place
@@ -116,16 +120,17 @@ def _update_inflows(flows: Flows, iterate: Iterate, layer: Layer) -> None:
         flows.scaled_mass[r] = exp(flows.log_mass[r] - heaviest)
     for j in range(layer.successors):
         if flows.reached[layer.first_successor + j]:
-            for r in rows_in(layer):
+            fed = feeding(iterate.feeders, layer, j)
+            for r in rows_in(fed):
                 flows.slack_share[j, r] = flows.scaled_mass[r] * iterate.free[j, r] * iterate.slack[j, r]
                 flows.in_share[j, r] = flows.scaled_mass[r] * flows.probability[j, r]
-            log_scale, total = heaviest, _sum(flows.in_share[j], layer)
+            log_scale, total = heaviest, _sum(flows.in_share[j], fed)
             if total < REPRESENTABLE:
-                log_scale = _rescale_faint_inflow(flows, iterate, layer, j)
-                total = _sum(flows.in_share[j], layer)
+                log_scale = _rescale_faint_inflow(flows, iterate, fed, j)
+                total = _sum(flows.in_share[j], fed)
             flows.log_in[layer.first_successor + j] = log_scale + log(total)
             reciprocal = 1 / total
-            for r in rows_in(layer):
+            for r in rows_in(fed):
                 flows.slack_share[j, r] *= reciprocal
                 flows.in_share[j, r] *= reciprocal
 

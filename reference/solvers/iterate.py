@@ -20,6 +20,7 @@ class Iterate(NamedTuple):
     layout: Layout
     boxed: bool
     freedom: Array  # [h]
+    feeders: Array  # [s, 2]: the first row that can lead to a state, and the end of the last
     potential: Array  # [s]
     fixed: Array  # [j, r]
     free: Array  # [j, r]: 1 or 0
@@ -56,6 +57,7 @@ def new_iterate(layout: Layout, successors: int, boxed: bool) -> tuple[Iterate, 
         layout,
         boxed,
         np.zeros(horizon_of(layout), np.int64),
+        np.zeros((states, 2), np.uint64),
         np.zeros(states),
         fixed=np.zeros(each),
         free=np.zeros(each),

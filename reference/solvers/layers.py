@@ -44,6 +44,15 @@ def rows_in(layer: Layer) -> range:
 
 
 @in_place
+def feeding(feeders: Array, layer: Layer, successor: int) -> Layer:
+    """The layer without its first and last rows, as far as they cannot lead to the successor. On a grid, few stay."""
+    number, first_row, end_row, first_state, states, first_successor, successors, caps, freedom = layer
+    first_row = max(first_row, feeders[first_successor + successor, 0])
+    end_row = max(first_row, min(end_row, feeders[first_successor + successor, 1]))
+    return Layer(number, first_row, end_row, first_state, states, first_successor, successors, caps, freedom)
+
+
+@in_place
 def fill(target: Array, value: float, layer: Layer) -> None:
     for r in rows_in(layer):
         target[r] = value

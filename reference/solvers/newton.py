@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from reference.arrays import Array
 from reference.solvers.ball_response import Responses, add_ball_responses, substitute_into_balls
 from reference.solvers.box_response import Boxes, add_box_responses, substitute_into_boxes
@@ -9,7 +11,7 @@ from reference.solvers.compilation import in_place
 from reference.solvers.dense import add_multiple, clear, dot
 from reference.solvers.flows import Flows, importance
 from reference.solvers.iterate import Direction, Iterate, layer_of
-from reference.solvers.layers import Layer, horizon_of, over_rows, rows_in
+from reference.solvers.layers import Layer, feeding, horizon_of, over_rows, rows_in
 from reference.solvers.tableau import Tableaus
 
 
@@ -53,7 +55,7 @@ def set_central_multipliers(
 ) -> None:
     """The multipliers that would put the present slacks on the central path."""
     for j in range(layer.successors):
-        for r in rows_in(layer):
+        for r in rows_in(feeding(iterate.feeders, layer, j)):
             push[j, r] = smoothing / importance(iterate, flows, j, r)
     for c in range(layer.caps):
         for r in rows_in(layer):
@@ -64,7 +66,7 @@ def set_central_multipliers(
 def _multiplier_changes(step: Direction, iterate: Iterate, layer: Layer) -> None:
     """From the central multipliers that `step` holds, by the linearised complementarity. What is masked stays put."""
     for j in range(layer.successors):
-        for r in rows_in(layer):
+        for r in rows_in(feeding(iterate.feeders, layer, j)):
             step.slack[j, r] *= iterate.free[j, r]
             step.push[j, r] = iterate.free[j, r] * (step.push[j, r] / iterate.push[j, r] - 1 - step.slack[j, r])
     for c in range(layer.caps):
@@ -82,17 +84,18 @@ def _add_masses(step: Direction, iterate: Iterate, flows: Flows, layer: Layer, f
     actions = iterate.layout.actions
     for s in range(layer.first_state, layer.first_successor):
         step.jacobian[s, s - first_before] += 1
-        for j in range(layer.successors):
+    for j in range(layer.successors):
+        successor, fed = layer.first_successor + j, feeding(iterate.feeders, layer, j)
+        for s in range(np.int64(fed.first_row) // actions, (np.int64(fed.end_row) + actions - 1) // actions):
             leaving = arriving = 0.0
             for r in range(s * actions, (s + 1) * actions):
                 leaving += flows.out_share[r] * flows.probability[j, r]
                 arriving += flows.in_share[j, r]
-            step.jacobian[s, layer.first_successor + j - first_before] = -leaving
-            step.jacobian[layer.first_successor + j, s - layer.first_state] = -arriving
-    for j in range(layer.successors):
-        equation = step.jacobian[layer.first_successor + j, layer.states :]
+            step.jacobian[s, successor - first_before] = -leaving
+            step.jacobian[successor, s - layer.first_state] = -arriving
+        equation = step.jacobian[successor, layer.states :]
         for i in range(layer.successors):
-            equation[i] += over_rows(flows.in_share[j], flows.probability[i], layer)
+            equation[i] += over_rows(flows.in_share[j], flows.probability[i], feeding(iterate.feeders, fed, i))
 
 
 @in_place

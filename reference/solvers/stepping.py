@@ -9,7 +9,7 @@ from reference.solvers.compilation import in_place
 from reference.solvers.dense import add_multiple
 from reference.solvers.flows import Flows, importance
 from reference.solvers.iterate import Direction, Iterate, layer_of
-from reference.solvers.layers import add_scaled, horizon_of, rows_in
+from reference.solvers.layers import add_scaled, feeding, horizon_of, rows_in
 from reference.solvers.newton import Rows
 
 
@@ -20,7 +20,7 @@ def complementarity(iterate: Iterate, flows: Flows) -> tuple[float, float]:
     for h in range(horizon_of(iterate.layout)):
         layer = layer_of(iterate, h)
         for j in range(layer.successors if layer.freedom > 0 else 0):
-            for r in rows_in(layer):
+            for r in rows_in(feeding(iterate.feeders, layer, j)):
                 slack, push = importance(iterate, flows, j, r), iterate.free[j, r] * iterate.push[j, r]
                 total, count = total + slack * push, count + iterate.free[j, r]
                 undecided = max(undecided, min(slack, push))
@@ -44,7 +44,8 @@ def largest_mass_change(step: Direction, iterate: Iterate, flows: Flows, change:
             for r in range(s * actions, (s + 1) * actions):
                 change[r] = step.potential[s]
         for j in range(layer.successors):
-            add_scaled(change, -step.potential[layer.first_successor + j], flows.probability[j], layer)
+            fed = feeding(iterate.feeders, layer, j)
+            add_scaled(change, -step.potential[layer.first_successor + j], flows.probability[j], fed)
     for r in range(len(change)):
         if flows.log_target[r] > -np.inf:
             largest = np.maximum(largest, abs(change[r]))
@@ -78,9 +79,8 @@ def move(step: Direction, rows: Rows, iterate: Iterate, fall: Array, length: flo
         if layer.freedom == 0:
             continue
         for j in range(layer.successors):
-            for r in rows_in(layer):
+            for r in rows_in(feeding(iterate.feeders, layer, j)):
                 iterate.push[j, r] *= 1 + max(own[r] * step.push[j, r], -most)
-            for r in rows_in(layer):
                 if step.slack[j, r] != 0:
                     iterate.log_slack[j, r] += log1p(own[r] * step.slack[j, r])
                     iterate.slack[j, r] = exp(iterate.log_slack[j, r])

@@ -13,7 +13,7 @@ from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
 from reference.solvers.dense import dot, norm
 from reference.solvers.iterate import Iterate, free_slack, layer_of
-from reference.solvers.layers import Layer, add_product, fill, horizon_of, rows_in, scale_by, set_product
+from reference.solvers.layers import Layer, add_product, feeding, fill, horizon_of, rows_in, scale_by, set_product
 from reference.solvers.row_sets import RowSets, rows_of
 from reference.solvers.tolerances import DUST
 
@@ -132,21 +132,22 @@ def _relate(tableaus: Tableaus, iterate: Iterate, layer: Layer) -> None:
             tableaus.measured[k, r] = 1.0 if member < slacks else tableaus.coordinate[member - slacks, r]
     fill(tableaus.worst, 0.0, layer)
     for i in range(slacks + last):
-        error = relative[i, last]
-        for r in rows_in(layer):
+        error, fed = relative[i, last], feeding(iterate.feeders, layer, i) if i < slacks else layer
+        for r in rows_in(fed):
             unit[r] = 1 / iterate.slack[i, r] if i < slacks else 1.0
             error[r] = entry[i, last, r] * unit[r] - (1.0 if i < slacks else tableaus.coordinate[i - slacks, r])
         for k in range(last):
             if tableaus.used[layer.number, i, k]:
-                set_product(relative[i, k], entry[i, k], tableaus.measure[k], layer)
-                scale_by(relative[i, k], unit, layer)
-                add_product(error, relative[i, k], tableaus.measured[k], layer)
+                set_product(relative[i, k], entry[i, k], tableaus.measure[k], fed)
+                scale_by(relative[i, k], unit, fed)
+                add_product(error, relative[i, k], tableaus.measured[k], fed)
     for j in range(slacks):
-        for r in rows_in(layer):
+        fed = feeding(iterate.feeders, layer, j)
+        for r in rows_in(fed):
             if iterate.log_slack[j, r] < LOG_REPRESENTABLE:
                 _relate_faint_slack(tableaus, iterate, layer, j, r)
         for k in range(last):
-            add_product(tableaus.worst, relative[j, k], relative[j, k], layer)
+            add_product(tableaus.worst, relative[j, k], relative[j, k], fed)
 
 
 @in_place
