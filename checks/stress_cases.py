@@ -173,7 +173,8 @@ def _grid(size: Size, dimension: int, rng: np.random.Generator) -> Layer:
     """A slippery 3 × 3 grid, as in FrozenLake: most states are unreachable in the first layers."""
     moves = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])
     cells = np.stack(np.divmod(np.arange(size[0]), 3), axis=1)
-    targets = np.clip(cells[:, None, None] + moves[(np.arange(4)[:, None] + [-1, 0, 1]) % 4], 0, 2) @ np.array([3, 1])
+    headings = (np.arange(4)[:, None] + np.arange(-1, 2)) % 4
+    targets = np.clip(cells[:, None, None] + moves[headings], 0, 2) @ np.array([3, 1])
     return np.eye(size[2])[targets % size[2]].swapaxes(2, 3), np.array([0.25, 0.5, 0.25])
 
 
