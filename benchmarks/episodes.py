@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.scenes import PROBLEMS, Scene, in_a_fresh_process, peak_megabytes
 from checks.certificates.refined import refined_mirror_step
-from checks.stress_errors import largest_difference
+from checks.entries import largest_difference
 from lsuob.output import print_table, progress
 from reference.arrays import Policy
 from reference.instances.adversaries import own, seeded_run

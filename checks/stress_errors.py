@@ -4,8 +4,8 @@ import numpy as np
 
 from checks.certificates.floats import float_set
 from checks.certificates.refined import certified_upper_occupancy, refined_mirror_step
+from checks.entries import largest_difference
 from checks.stress_cases import StressCase
-from reference.arrays import Layered
 from reference.occupancy import inflow
 from reference.upper_occupancy import upper_occupancy
 
@@ -61,9 +61,3 @@ def refined_errors(case: StressCase) -> dict[str, float]:
         "u": largest_difference(upper_occupancy(case.policy, transitions), u),
         name: largest_difference(transitions.project(case.log_target).log_q, log_q),
     }
-
-
-def largest_difference(first: Layered, second: Layered) -> float:
-    """max |x − y|, where −∞ agrees with −∞ alone."""
-    x, y = np.concatenate(first), np.concatenate(second)
-    return float(abs(x[x != y] - y[x != y]).max(initial=0))

@@ -97,7 +97,7 @@ class Witnesses:
         layers: list[LayerWitness] = []
         alive = np.ones(1, dtype=bool)
         for h in reversed(range(len(self.rows))):
-            # The solver leaves a row without mass blank, and any member will do for it.
+            # A row without mass says nothing about q, so any member will do for it.
             values, has_mass = -potentials[h + 1], projection.log_q[h] > -np.inf
             kernel = np.where(has_mass[..., None], projection.kernel[h], self.transitions.best_rows(h, values))
             allowed, usable = self.possible[h] & alive, log_target[h] > -np.inf

@@ -1,19 +1,16 @@
 """An implementation's own q̂_k, as far as its trace tells. Of a tiny entry, it tells only that it is tiny."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
-from typing import TypeAlias
 
 import numpy as np
 
+from checks.entries import flattened
 from reference.arrays import Array, Layered, LogOccupancy, Loss, Occupancy, Policy, Vector
 from reference.mirror_descent import mirror_step
 from reference.occupancy import induced_policy_from_log
 from reference.transition_set import TransitionSet
-
-Entries: TypeAlias = Layered | Sequence[float]  # an array or a number for each layer
 
 _MOST_PROJECTIONS = 300  # for one fit. Fits that succeed take a few dozen
 _CLOSE_FIT = 1e-9  # in q: far below any tolerance that leaves entries unknown
@@ -97,10 +94,6 @@ class Iterate:
     def _layered(self, entries: Vector) -> list[Array]:
         parts = np.split(entries, np.cumsum([layer.size for layer in self.log_q])[:-1])
         return [part.reshape(layer.shape) for part, layer in zip(parts, self.log_q, strict=True)]
-
-
-def flattened(layers: Entries) -> Vector:
-    return np.concatenate(layers, axis=None)
 
 
 def _share(part: Array, whole: Array) -> Array:

@@ -7,7 +7,8 @@ from sys import float_info
 
 import numpy as np
 
-from checks.audit.iterate import Entries, Iterate, flattened
+from checks.audit.iterate import Iterate
+from checks.entries import Entries, flattened, largest_difference
 from checks.failures import CENTER, GRAM, NEXT_Q, PAIR_AXES, POLICY, RADIUS, UPPER_BOUND, Failure, Findings, Quantity
 from checks.protocol.trace import Step, TraceHeader
 from checks.tolerances import UNKNOWN_TINY, Tolerance, Tolerances
@@ -181,7 +182,7 @@ class Judge:
             member = self._transitions.project(log_occupancy([layer.clip(min=self._tiny) for layer in yours])).log_q
             if _divergence(member, target) <= _divergence(answers[0], target) + _SAME_OBJECTIVE:
                 answers.append(member)
-        return min(answers, key=lambda answer: abs(flattened(_exp(answer)) - flattened(yours)).max())
+        return min(answers, key=lambda answer: largest_difference(_exp(answer), yours))
 
 
 def _exp(log_q: LogOccupancy) -> list[Array]:

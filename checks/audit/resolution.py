@@ -5,8 +5,8 @@ from math import exp, expm1
 
 import numpy as np
 
-from checks.audit.iterate import flattened
 from checks.audit.judge import Judged
+from checks.entries import flattened
 from checks.protocol.trace import Step, TraceHeader
 from checks.tolerances import CLOSED_FORM
 from reference.errors import SolverFailure

@@ -5,7 +5,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from proofs_numeric.chain.run import Run, Setting, flat
+from checks.entries import flattened
+from proofs_numeric.chain.run import Run, Setting
 from reference.algorithm import Learner, Update
 from reference.arrays import Array, Kernel, Loss, Policy
 from reference.ellipsoid import information_gain
@@ -48,19 +49,19 @@ def _occupancies(setting: Setting, episode: Episode[Update]) -> dict[str, Array]
     starts = accumulate((layer.size for layer in episode.policy), initial=0)
     actions = setting.bounds.shape.actions
     return {
-        "policy": flat(episode.policy),
-        "q": flat(occupancy_measure(kernel, episode.policy)),
-        "upper": flat(upper),
-        "lower": flat(lower),
-        "row_error": flat(row_error),
-        "iterate": np.exp(flat(update.before.log_q)),
+        "policy": flattened(episode.policy),
+        "q": flattened(occupancy_measure(kernel, episode.policy)),
+        "upper": flattened(upper),
+        "lower": flattened(lower),
+        "row_error": flattened(row_error),
+        "iterate": np.exp(flattened(update.before.log_q)),
         "unprojected": np.exp(
-            flat(unconstrained_step(update.before.log_q, update.loss_estimate, setting.parameters.eta))
+            flattened(unconstrained_step(update.before.log_q, update.loss_estimate, setting.parameters.eta))
         ),
-        "next_iterate": np.exp(flat(update.after.log_q)),
-        "loss": flat(episode.loss),
-        "estimate": flat(update.loss_estimate),
-        "estimate_if_visited": flat(_estimates_if_visited(setting, episode.loss, upper)),
+        "next_iterate": np.exp(flattened(update.after.log_q)),
+        "loss": flattened(episode.loss),
+        "estimate": flattened(update.loss_estimate),
+        "estimate_if_visited": flattened(_estimates_if_visited(setting, episode.loss, upper)),
         "visited": np.array([x + s * actions + a for x, (s, a) in zip(starts, episode.trajectory.pairs, strict=False)]),
     }
 
@@ -73,7 +74,7 @@ def _regressions(setting: Setting, episode: Episode[Update]) -> dict[str, Array]
     ]
     chosen = zip(norms, episode.trajectory.pairs, update.imaginary, strict=True)
     return {
-        "row_uncertainty": flat([layer.sum(axis=2) for layer in norms]),
+        "row_uncertainty": flattened([layer.sum(axis=2) for layer in norms]),
         "imaginary_uncertainty": np.array([layer[s, a, imaginary] for layer, (s, a), imaginary in chosen]),
         "information_gain": np.array([information_gain(c.gram, ridge) for c in update.ellipsoids]),
         "next_radius": np.array([c.radius for c in update.ellipsoids]),

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from checks.entries import flattened
 from proofs_numeric.chain.bounds import Bounds, Terms
 from reference.algorithm import PAPER, Parts
-from reference.arrays import Array, Layered
+from reference.arrays import Array
 from reference.instances.adversaries import AdversaryFactory, own
 from reference.instances.instance import Instance
 from reference.mirror_descent import divergence
@@ -114,7 +115,7 @@ class Run:
         """q*, for the losses of the whole run."""
         kernel = self.setting.instance.mdp.kernel
         policy = best_policy_in_hindsight(kernel, [self.by_layer(self.loss.sum(axis=0))])
-        return np.maximum(flat(occupancy_measure(kernel, policy)), 0)  # ⟨φ, θ*⟩ may round to just below 0
+        return np.maximum(flattened(occupancy_measure(kernel, policy)), 0)  # ⟨φ, θ*⟩ may round to just below 0
 
     @cached_property
     def terms(self) -> Terms[Array]:
@@ -161,8 +162,3 @@ def regret_terms(q: Array, iterate: Array, best: Array, loss: Array, estimate: A
         bias1=(iterate * (loss - estimate)).sum(axis=-1),
         bias2=(best * (estimate - loss)).sum(axis=-1),
     )
-
-
-def flat(tables: Layered) -> Array:
-    """From [h][s, a] to [pair]."""
-    return np.concatenate(tables, axis=None)

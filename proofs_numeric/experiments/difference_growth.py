@@ -6,7 +6,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from proofs_numeric.chain.run import flat, worst_difference
+from checks.entries import flattened
+from proofs_numeric.chain.run import worst_difference
 from proofs_numeric.experiments.power_law import Sweep
 from proofs_numeric.parallel import Pool
 from reference.arrays import Policy
@@ -59,12 +60,15 @@ def summed_difference(mdp: LinearMixtureMDP, policy: Policy, episodes: int, rng:
     """Σ_k D_k under a fixed policy. Lemma 2 holds for any policies, and no mirror step is needed."""
     ends = np.unique(np.geomspace(1, episodes + 1, STRATA + 1).round().astype(int))
     weights = {int(rng.integers(start, end)): int(end - start) for start, end in pairwise(ends)}
-    q, total = flat(occupancy_measure(mdp.kernel, policy)), 0.0
+    q, total = flattened(occupancy_measure(mdp.kernel, policy)), 0.0
     for k, regressions in zip(range(1, max(weights) + 1), _regressions(mdp, policy, rng), strict=False):
         if k in weights:
             ellipsoids = [_ellipsoid(mdp, regression) for regression in regressions]
             transitions = all_kernels(mdp.features) if k == 1 else RectangularSet(mdp.features, ellipsoids)
-            lower, upper = flat(lower_occupancy(policy, transitions)), flat(upper_occupancy(policy, transitions))
+            lower, upper = (
+                flattened(lower_occupancy(policy, transitions)),
+                flattened(upper_occupancy(policy, transitions)),
+            )
             total += weights[k] * float(worst_difference(q, lower, upper))
     return total
 

@@ -6,7 +6,8 @@ from functools import partial
 import sympy
 import z3
 
-from proofs_numeric.chain.run import flat, regret_terms
+from checks.entries import flattened
+from proofs_numeric.chain.run import regret_terms
 from proofs_numeric.claim import Claim, Control, Method, Origin
 from proofs_numeric.context import Context
 from proofs_numeric.inequalities import calculus_proof, z3_proof
@@ -32,7 +33,7 @@ def check_decomposition(context: Context, without_error: bool = False) -> Outcom
         kernel, policy, best = symbolic_kernel("p", shape), symbolic_policy("pi", shape), symbolic_policy("star", shape)
         iterate, loss, estimate = (symbolic_tables(name, shape) for name in ("qhat", "loss", "losshat"))
         q, q_best = occupancy_measure(kernel, policy), occupancy_measure(kernel, best)
-        terms = regret_terms(flat(q), flat(iterate), flat(q_best), flat(loss), flat(estimate))
+        terms = regret_terms(flattened(q), flattened(iterate), flattened(q_best), flattened(loss), flattened(estimate))
         yield regret(kernel, [policy], [loss], best) - sum(terms) + (terms.error if without_error else 0)
 
     return on_every_shape(differences, "For any K.")

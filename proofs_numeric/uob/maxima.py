@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from checks.certificates.floats import certify_float_upper_occupancy
-from proofs_numeric.chain.run import flat
+from checks.entries import flattened
 from proofs_numeric.context import Context
 from proofs_numeric.outcome import Outcome
 from proofs_numeric.situations import Situation, on_convex_sets
@@ -84,10 +84,10 @@ def check_nesting(context: Context, order: Sequence[str] = ("shared", "rectangul
     for index in range(context.pick(12, 120)):
         mdp = families[index % len(families)](SMALL, int(context.rng.integers(2, 4)), context.rng)
         situation = Situation.draw(f"instance {index}", mdp, context.rng)
-        columns["q"].append(flat(occupancy_measure(mdp.kernel, situation.policy)[1:]))
+        columns["q"].append(flattened(occupancy_measure(mdp.kernel, situation.policy)[1:]))
         for name in order:
             transitions = READINGS[name](mdp.features, situation.ellipsoids)
-            columns[name].append(flat(upper_occupancy(situation.policy, transitions)[1:]))
+            columns[name].append(flattened(upper_occupancy(situation.policy, transitions)[1:]))
 
     found = []
     figures: dict[str, float] = {}

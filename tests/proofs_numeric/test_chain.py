@@ -8,12 +8,12 @@ from math import exp, prod, sqrt
 import numpy as np
 import pytest
 
+from checks.entries import flattened
 from proofs_numeric.chain import events, judging
 from proofs_numeric.chain.bounds import Bounds
 from proofs_numeric.chain.instances import bandit, corridor, fork
 from proofs_numeric.chain.links import LINKS, SOLVER_ACCURACY
 from proofs_numeric.chain.measurement import measure
-from proofs_numeric.chain.run import flat
 from proofs_numeric.chain.simulations import tuned_setting
 from proofs_numeric.context import Context
 from proofs_numeric.outcome import Verdict
@@ -91,7 +91,7 @@ def test_a_mean_by_induction_is_the_sum_over_all_trajectories(run):
         steps = list(enumerate(zip((0, x, y), actions, (x, y, 0), strict=True)))
         probability = prod(policy[h][s, a] * kernel[h][s, a, after] for h, (s, a, after) in steps)
         estimated = sum(loss[h][s, a] / (upper[h][s, a] + gamma) for h, (s, a, _) in steps)
-        mean += probability * exp(2 * gamma / 3 * (estimated - run.q[k] @ (flat(loss) / flat(upper))))
+        mean += probability * exp(2 * gamma / 3 * (estimated - run.q[k] @ (flattened(loss) / flattened(upper))))
     assert events.estimates_concentrate(run).growth[k] == pytest.approx(mean, rel=1e-12)
 
 

@@ -42,6 +42,7 @@ from checks.conformance.recipes.recipe import (
     Recipe,
     ordinary_size,
 )
+from checks.entries import largest_difference
 from checks.protocol.formulas import named_set
 from checks.tolerances import MIRROR_STEP
 from reference.arrays import Features, Kernel, Layered
@@ -156,10 +157,6 @@ def _solve(given: Input, inflation: float = 1.0) -> tuple[Layered, Sequence[Kern
         return upper_occupancy(policy, transitions), kernels
     projection = mirror_step(log_occupancy(given["q"]), given["loss_estimate"], given["eta"], transitions)
     return [np.exp(layer) for layer in projection.log_q], [projection.kernel]
-
-
-def largest_difference(first: Layered, second: Layered) -> float:
-    return max(float(abs(x - y).max()) for x, y in zip(first, second, strict=True))
 
 
 def _touches_a_face(kernel: Kernel, features: Features) -> bool:

@@ -15,8 +15,9 @@ from checks.conformance.recipes.ingredients import (
     draw_mdp,
     lopsided_family,
 )
-from checks.conformance.recipes.programs import CONVEX_SETS, FAIR_MASS, VISIBLE, largest_difference
+from checks.conformance.recipes.programs import CONVEX_SETS, FAIR_MASS, VISIBLE
 from checks.conformance.recipes.recipe import BOTTLENECK, CUBE, EDGES, LONG, TINY, TWO_STEPS, Input, Recipe
+from checks.entries import largest_difference
 from checks.protocol.formulas import next_occupancy
 from checks.protocol.trace import TraceHeader
 from reference.algorithm import Update

@@ -10,8 +10,9 @@ from numpy.random import Generator
 
 from checks.conformance.case import Size
 from checks.conformance.recipes.ingredients import ellipsoids_around, normalised
-from checks.conformance.recipes.programs import MEDIUM, VISIBLE, any_policy, any_step, largest_difference
+from checks.conformance.recipes.programs import MEDIUM, VISIBLE, any_policy, any_step
 from checks.conformance.recipes.recipe import TINY, TWO_STEPS, Input, Recipe
+from checks.entries import largest_difference
 from checks.protocol.answers import Record, ellipsoids_of
 from checks.protocol.formulas import named_set, next_occupancy
 from reference.arrays import Array, Features, Loss, Occupancy, Policy
