@@ -3,6 +3,7 @@
 The solvers return the attaining kernels and the potentials. Each row's θ and multipliers are recovered here.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,39 +24,44 @@ NEGLIGIBLE = 35.0
 
 
 @dataclass(frozen=True, eq=False)
-class BoxRow:
-    lower: Vector
-    upper: Vector
+class BoxLayer:
+    """The bounds of a layer's rows, as [s, a, s']."""
 
-    def witness(self, best: Vector, values: Vector, allowed: Array) -> RowWitness:
-        return RowWitness(best, None, multipliers.box_multipliers(self.lower, self.upper * allowed, values))
+    lower: Array
+    upper: Array
 
-    def exclusions(self, allowed: Array) -> list[Vector]:
-        return multipliers.box_exclusions(self.lower, self.upper, allowed)
+    def witnesses(self, best: Array, values: Vector, allowed: Array) -> dict[Pair, RowWitness]:
+        y = multipliers.box_multipliers(self.lower, self.upper * allowed, values)
+        return {(s, a): RowWitness(best[s, a], None, y[s, a]) for s, a in np.ndindex(best.shape[:2])}
 
-    def largest(self, y: Vector) -> float:
-        return float(np.maximum(y * self.lower, y * self.upper).sum())
+    def exclusions(self, pair: Pair, allowed: Array) -> list[Vector]:
+        return multipliers.box_exclusions(self.lower[pair], self.upper[pair], allowed)
+
+    def largest(self, pair: Pair, y: Vector) -> float:
+        return float(np.maximum(y * self.lower[pair], y * self.upper[pair]).sum())
 
 
-class EllipsoidRow:
-    """With θ = θ̂ + βL⁻ᵀw and M = LLᵀ, the row is center + axes @ w for ‖w‖ ≤ 1."""
+class EllipsoidLayer:
+    """With θ = θ̂ + βL⁻ᵀw and M = LLᵀ, row (s,a) is center[s, a] + axes[s, a] @ w for ‖w‖ ≤ 1."""
 
-    def __init__(self, phi: Matrix, ellipsoid: Ellipsoid) -> None:
+    def __init__(self, phi: Array, ellipsoid: Ellipsoid) -> None:
         gram, size = np.array(ellipsoid.gram, dtype=float), len(ellipsoid.center)
-        whitened = ellipsoid.radius * whiten(np.vstack([np.eye(size), phi.astype(float)]), gram)
+        whitened = ellipsoid.radius * whiten(np.vstack([np.eye(size), phi.reshape(-1, size).astype(float)]), gram)
         self.estimate, self.center = ellipsoid.center, phi @ ellipsoid.center
-        self.theta_axes, self.axes = whitened[:size], whitened[size:]
+        self.theta_axes, self.axes = whitened[:size], whitened[size:].reshape(phi.shape)
+        self.decomposed_axes = np.linalg.svd(self.axes, full_matrices=False)
 
-    def witness(self, best: Vector, values: Vector, allowed: Array) -> RowWitness:
-        w = multipliers.ball_point(self.center, self.axes, best)
+    def witnesses(self, best: Array, values: Vector, allowed: Array) -> dict[Pair, RowWitness]:
+        w = multipliers.ball_points(self.decomposed_axes, best - self.center)
         y = multipliers.ball_multipliers(self.axes, allowed, values, best, w)
-        return RowWitness(best, self.estimate + self.theta_axes @ w, y)
+        theta = self.estimate + w @ self.theta_axes.T
+        return {(s, a): RowWitness(best[s, a], theta[s, a], y[s, a]) for s, a in np.ndindex(best.shape[:2])}
 
-    def exclusions(self, allowed: Array) -> list[Vector]:
-        return multipliers.ball_exclusions(self.center, self.axes, allowed)
+    def exclusions(self, pair: Pair, allowed: Array) -> list[Vector]:
+        return multipliers.ball_exclusions(self.center[pair], self.axes[pair], allowed)
 
-    def largest(self, y: Vector) -> float:
-        return float(y @ self.center + np.linalg.norm(y @ self.axes))
+    def largest(self, pair: Pair, y: Vector) -> float:
+        return float(y @ self.center[pair] + np.linalg.norm(y @ self.axes[pair]))
 
 
 class Witnesses:
@@ -63,27 +69,21 @@ class Witnesses:
 
     def __init__(self, transitions: RectangularSet | BoxSet) -> None:
         self.transitions = transitions
-        self.rows: list[dict[Pair, BoxRow | EllipsoidRow]]
+        self.layers: Sequence[BoxLayer | EllipsoidLayer]
         if isinstance(transitions, BoxSet):
             self.possible = [upper > 0 for upper in transitions.upper]
-            self.rows = [
-                {(s, a): BoxRow(lower[s, a], upper[s, a]) for s, a in np.ndindex(lower.shape[:2])}
-                for lower, upper in zip(transitions.lower, transitions.upper, strict=True)
-            ]
+            self.layers = list(map(BoxLayer, transitions.lower, transitions.upper))
         else:
             self.possible = [_possible(phi) for phi in transitions.features]
-            self.rows = [
-                {(s, a): EllipsoidRow(phi[s, a], ellipsoid) for s, a in np.ndindex(phi.shape[:2])}
-                for phi, ellipsoid in zip(transitions.features, transitions.ellipsoids, strict=True)
-            ]
+            self.layers = list(map(EllipsoidLayer, transitions.features, transitions.ellipsoids))
 
     def of_reach(self, policy: Policy, layer: int, state: int, sense: Sense = LARGEST) -> list[LayerWitness]:
         """Comp-UOB for one state: the witnesses of the layers before it."""
         witnesses: list[LayerWitness] = []
 
         def best_rows(h: int, values: Vector) -> Array:
-            best, possible = self.transitions.best_rows(h, values), self.possible[h]
-            witnesses.insert(0, {at: row.witness(best[at], values, possible[at]) for at, row in self.rows[h].items()})
+            best = self.transitions.best_rows(h, values)
+            witnesses.insert(0, self.layers[h].witnesses(best, values, self.possible[h]))
             return best
 
         comp_uob(policy, layer, state, best_rows, sense)
@@ -96,17 +96,16 @@ class Witnesses:
         potentials = [np.array(layer, dtype=float) for layer in projection.potentials]
         layers: list[LayerWitness] = []
         alive = np.ones(1, dtype=bool)
-        for h in reversed(range(len(self.rows))):
+        for h in reversed(range(len(self.layers))):
             # A row without mass says nothing about q, so any member will do for it.
             values, has_mass = -potentials[h + 1], projection.log_q[h] > -np.inf
             kernel = np.where(has_mass[..., None], projection.kernel[h], self.transitions.best_rows(h, values))
             allowed, usable = self.possible[h] & alive, log_target[h] > -np.inf
-            layer = {}
-            for pair, row in self.rows[h].items():
-                layer[pair] = row.witness(kernel[pair], values, allowed[pair])
+            layer = self.layers[h].witnesses(kernel, values, allowed)
+            for pair, witness in layer.items():
                 if not has_mass[pair]:
-                    proofs = _proofs_of_emptiness(row, allowed[pair])
-                    layer[pair] = replace(layer[pair], multipliers=0 * values, exclusions=proofs)
+                    proofs = _proofs_of_emptiness(self.layers[h], pair, allowed[pair])
+                    layer[pair] = replace(witness, multipliers=0 * values, exclusions=proofs)
                     usable[pair] &= allowed[pair].any() and not proofs
             layers.insert(0, layer)
             alive = np.asarray(usable.any(axis=1))
@@ -117,10 +116,10 @@ class Witnesses:
 
 def emptiness_witness(phi: Matrix, ellipsoid: Ellipsoid) -> list[Vector]:
     """Multipliers that show a row to hold no distribution, in the `rectangular` set or even in the `interval` set."""
-    row, possible = EllipsoidRow(phi, ellipsoid), _possible(phi)
-    widths = np.linalg.norm(row.axes, axis=1)
-    box = BoxRow(row.center - widths, row.center + widths)
-    return _proofs_of_emptiness(box, possible) or _proofs_of_emptiness(row, possible)
+    ball, possible = EllipsoidLayer(phi[None, None], ellipsoid), _possible(phi)
+    widths = np.linalg.norm(ball.axes, axis=-1)
+    box = BoxLayer(ball.center - widths, ball.center + widths)
+    return _proofs_of_emptiness(box, (0, 0), possible) or _proofs_of_emptiness(ball, (0, 0), possible)
 
 
 def _possible(features: Array) -> Array:
@@ -128,6 +127,10 @@ def _possible(features: Array) -> Array:
     return np.asarray(features.any(axis=-1))
 
 
-def _proofs_of_emptiness(row: BoxRow | EllipsoidRow, allowed: Array) -> list[Vector]:
+def _proofs_of_emptiness(layer: BoxLayer | EllipsoidLayer, pair: Pair, allowed: Array) -> list[Vector]:
     """Each y for which every distribution over the allowed successors has a larger p·y than the region permits."""
-    return [y for y in row.exclusions(allowed) if y[allowed].min(initial=np.inf) - row.largest(y) > DUST * abs(y).sum()]
+    return [
+        y
+        for y in layer.exclusions(pair, allowed)
+        if y[allowed].min(initial=np.inf) - layer.largest(pair, y) > DUST * abs(y).sum()
+    ]
