@@ -1,12 +1,12 @@
 """Passage between floats, rationals and balls, with every rounding in a known direction."""
 
 from collections.abc import Callable
-from math import inf
+from typing import Any, overload
 
 import numpy as np
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from reference.arrays import Array, Matrix, Number
+from reference.arrays import Array, Matrix, Number, Vector
 from reference.errors import LsuobError
 
 
@@ -18,9 +18,10 @@ def rational(number: Number) -> fmpq:
     """The exact value of an integer, a Fraction or a finite float."""
     if isinstance(number, fmpq):
         return number
-    if not -inf < number < inf:
-        raise CertificateError(f"a certificate needs finite numbers, not {number}")
-    return fmpq(*number.as_integer_ratio())
+    try:
+        return fmpq(*number.as_integer_ratio())
+    except (OverflowError, ValueError):
+        raise CertificateError(f"a certificate needs finite numbers, not {number}") from None
 
 
 def rationals(array: Array) -> Array:
@@ -29,11 +30,23 @@ def rationals(array: Array) -> Array:
 
 def matrix_of(array: Matrix) -> fmpq_mat:
     rows, columns = array.shape
-    return fmpq_mat(rows, columns, rationals(array).flat)
+    return fmpq_mat(rows, columns, map(rational, array.ravel().tolist()))
+
+
+def column_of(vector: Vector) -> fmpq_mat:
+    return fmpq_mat(len(vector), 1, map(rational, vector.tolist()))
 
 
 def array_of(matrix: fmpq_mat) -> Matrix:
     return np.array(matrix.entries(), dtype=object).reshape(matrix.nrows(), matrix.ncols())
+
+
+@overload
+def dot(left: fmpq_mat, right: fmpq_mat) -> fmpq: ...
+@overload
+def dot(left: arb_mat, right: arb_mat) -> arb: ...
+def dot(left: Any, right: Any) -> Any:
+    return (left.transpose() * right)[0, 0]
 
 
 def above(number: arb | fmpq) -> fmpq:

@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from checks.certificates.exact import CertificateError, array_of, matrix_of, rational, rationals
+from checks.certificates.exact import CertificateError, column_of, matrix_of, rational, rationals
 from checks.certificates.rows import BoxRow, EllipsoidRow, ExactEllipsoid, LayerRows, Row
 from reference.arrays import Array, Features, Layered, LogOccupancy, Loss, Policy
 from reference.ellipsoid import Ellipsoid, require_ellipsoids
@@ -40,15 +40,11 @@ def box_rows(lower: Layered, upper: Layered, slack: float = 0) -> list[LayerRows
     for h, (low, high) in enumerate(zip(map(rationals, lower), map(rationals, upper), strict=True)):
         if (low > high).any():
             raise InvalidInput(f"lower[{h}] must not exceed upper[{h}]")
-        centers, squares = (low + high) / 2, (high - low) ** 2 / 4
-        layers.append(
-            {
-                (s, a): BoxRow(
-                    place_name(h, (s, a)), _where(high[s, a] > 0), _exact_slack(slack), centers[s, a], squares[s, a]
-                )
-                for s, a in np.ndindex(low.shape[:2])
-            }
-        )
+        layer: LayerRows = {}
+        for s, a in np.ndindex(low.shape[:2]):
+            center, squares = column_of((low[s, a] + high[s, a]) / 2), (high[s, a] - low[s, a]) ** 2 / 4
+            layer[s, a] = BoxRow(place_name(h, (s, a)), _where(high[s, a] > 0), _exact_slack(slack), center, squares)
+        layers.append(layer)
     return layers
 
 
@@ -86,18 +82,15 @@ def _layer_rows(layer: int, features: Array, ellipsoid: Ellipsoid, set_name: str
     gram = matrix_of(ellipsoid.gram)
     gram = (gram + gram.transpose()) / 2  # the same quadratic form, should rounding have broken the symmetry
     _require_definite(layer, gram)
-    exact = ExactEllipsoid(matrix_of(ellipsoid.center[:, None]), gram, rational(ellipsoid.radius))
-    covariance = gram.inv() * exact.radius**2
+    exact = ExactEllipsoid(column_of(ellipsoid.center), gram, rational(ellipsoid.radius))
 
     def row(pair: Pair) -> Row:
         phi = matrix_of(features[pair])
-        axes = covariance * phi.transpose()
-        spread = array_of(phi * axes)
         support = _where((features[pair] != 0).any(axis=1))
-        common = place_name(layer, pair), support, slack, array_of(phi * exact.center)[:, 0]
+        common = place_name(layer, pair), support, slack, phi * exact.center
         if set_name == "interval":
-            return BoxRow(*common, spread.diagonal())
-        return EllipsoidRow(*common, exact, phi, axes, spread)
+            return BoxRow(*common, np.array([exact.spread(fmpq_mat([line]))[0, 0] for line in phi.tolist()]))
+        return EllipsoidRow(*common, exact, phi)
 
     return {(s, a): row((s, a)) for s, a in np.ndindex(features.shape[:2])}
 

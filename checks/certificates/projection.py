@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from flint import arb, fmpq
 
-from checks.certificates.exact import CertificateError, rationals
+from checks.certificates.exact import CertificateError, column_of
 from checks.certificates.programs import finite_entries
 from checks.certificates.rows import LayerRows, Row
 from reference.arrays import Layered
@@ -96,7 +96,7 @@ def _occupancy(
         masses.append({(s, a): arriving[s] * weight / totals[s] for (s, a), weight in weights.items()})
         arriving = {}
         for pair, row in layer.items():
-            for j, probability in enumerate(row.member(witnesses[h][pair])):
+            for j, probability in enumerate(row.member(witnesses[h][pair]).entries()):
                 if pair in weights and probability > 0:
                     arriving[j] = arriving.get(j, 0) + masses[h][pair] * probability
     return masses
@@ -110,10 +110,10 @@ def _objective(masses: Masses, target: LogTarget) -> arb:
 
 def _dual_bound(usable: Sequence[LayerRows], target: LogTarget, witness: ProjectionWitness) -> arb:
     """Weak duality: D_F(q, q̃) − Σq̃ ≥ v(s_0) − v(s_H) − Σ q̃(s,a) exp(v(s) + max_p p·(−v)), whatever v is."""
-    potentials = [rationals(layer) for layer in witness.potentials]
-    bound = arb(potentials[0][0] - potentials[-1][0])
+    potentials = [column_of(layer) for layer in witness.potentials]
+    bound = arb(potentials[0][0, 0] - potentials[-1][0, 0])
     for h, layer in enumerate(usable):
         for (s, a), row in layer.items():
             ceiling = row.ceiling(-potentials[h + 1], witness.rows[h][s, a].multipliers)
-            bound -= arb(target[h][s, a] + potentials[h][s] + ceiling).exp()
+            bound -= arb(target[h][s, a] + potentials[h][s, 0] + ceiling).exp()
     return bound

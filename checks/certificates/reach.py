@@ -6,9 +6,9 @@ from math import inf, nextafter
 from typing import Self, TypeAlias
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
-from checks.certificates.exact import CertificateError, above, below, rationals
+from checks.certificates.exact import CertificateError, above, below, column_of, dot, rationals
 from checks.certificates.rows import LayerRows
 from reference.arrays import Array, Layered, Policy
 from reference.transition_set import LARGEST, Sense
@@ -45,15 +45,15 @@ def enclose_reach(
 
     The recursion is monotone in f, so the witnesses' members bound it from below and their multipliers from above.
     """
-    low = high = rationals(sense * np.eye(len(policy[layer]))[state])
+    low = high = column_of(sense * np.eye(len(policy[layer]))[state])
     for h in reversed(range(layer)):
         attained, ceilings = np.empty((2, *policy[h].shape), dtype=object)
         for pair, row in rows[h].items():
             witness = witnesses[h][pair]
-            attained[pair] = row.member(witness) @ low
+            attained[pair] = dot(row.member(witness), low)
             ceilings[pair] = row.narrowed(witness.exclusions).ceiling(high, witness.multipliers)
         low, high = _averaged(policy[h], attained, below), _averaged(policy[h], ceilings, above)
-    return sense * arb(low[0]).union(arb(high[0]))
+    return sense * arb(low[0, 0]).union(arb(high[0, 0]))
 
 
 def enclose_upper_occupancy(
@@ -73,5 +73,5 @@ def enclose_upper_occupancy(
     )
 
 
-def _averaged(policy: Array, action_values: Array, rounded: Callable[[fmpq], fmpq]) -> Array:
-    return np.array([rounded(value) for value in (rationals(policy) * action_values).sum(axis=1)])
+def _averaged(policy: Array, action_values: Array, rounded: Callable[[fmpq], fmpq]) -> fmpq_mat:
+    return fmpq_mat([[rounded(value)] for value in (rationals(policy) * action_values).sum(axis=1)])

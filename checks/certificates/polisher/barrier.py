@@ -32,7 +32,7 @@ class Barrier:
         self.chart, self.size = chart, chart.basis.shape[1]
         self.origin, self.basis = arb_mat(matrix_of(chart.origin[:, None])), arb_mat(matrix_of(chart.basis))
         self.normals = [arb(face.sign * entry) for face in chart.faces for entry in chart.basis[face.successor]]
-        self.ball = arb_mat(matrix_of(chart.ball)) if chart.ball is not None and self.size else None
+        self.ball = chart.ball if self.size else None
         self.bounds = [(face.successor, face.sign, arb(face.bound)) for face in chart.faces]
 
     def face_slacks(self, distribution: Vector) -> list[arb]:

@@ -3,7 +3,7 @@
 import numpy as np
 from flint import fmpq
 
-from checks.certificates.exact import rationals, root_below
+from checks.certificates.exact import array_of, rationals, root_below
 from checks.certificates.polisher.charts import Chart, Face
 from checks.certificates.rows import BoxRow
 from reference.arrays import Vector
@@ -15,7 +15,8 @@ from reference.witness_types import RowWitness
 class PresolvedBox:
     def __init__(self, row: BoxRow) -> None:
         widths = np.array([root_below(square) for square in row.squared_widths])
-        lower, upper = row.center - widths, row.center + widths
+        center = array_of(row.center)[:, 0]
+        lower, upper = center - widths, center + widths
         allowed = np.isin(np.arange(len(widths)), row.support)
         self.row = row
         self.exclusions: list[Vector] = []

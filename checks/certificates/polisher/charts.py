@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from flint import fmpq
+from flint import arb_mat, fmpq
 
 from checks.certificates.rows import Row
 from reference.arrays import Matrix, Vector
@@ -32,7 +32,7 @@ class Chart:
     basis: Matrix
     inside: Vector
     faces: Sequence[Face] = ()
-    ball: Matrix | None = None
+    ball: arb_mat | None = None
 
     def distribution(self, x: Vector) -> Vector:
         return np.asarray(self.origin + self.basis @ x)

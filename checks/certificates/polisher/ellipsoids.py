@@ -1,58 +1,19 @@
-"""The distributions in an ellipsoid's image, in rationals.
+"""The distributions in an ellipsoid's image: their forced zeros, an interior point, a chart and their maxima."""
 
-With S the row's spread, K holds the points center + Sz with zᵀSz ≤ 1, and θ = θ̂ + β²M⁻¹Φᵀz gives each. Such a z
-is also, up to its length, the multiplier y for which that point maximises x·y over K.
-"""
-
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb_mat, fmpq, fmpq_mat
 
-from checks.certificates.exact import CertificateError, array_of, below, matrix_of, rationals
+from checks.certificates.exact import CertificateError, array_of, column_of, dot
 from checks.certificates.polisher.charts import Chart, Face
-from checks.certificates.polisher.complementarity import Infeasible, holding, least_push
+from checks.certificates.polisher.complementarity import Infeasible, block, least_push, positive
+from checks.certificates.polisher.equations import identity, row_basis, solutions
+from checks.certificates.polisher.slices import Slice, cut, rounded
 from checks.certificates.rows import EllipsoidRow
-from reference.arrays import Matrix, Vector
+from reference.arrays import Vector
 from reference.witness_types import RowWitness
-
-# A pull is found in one try for each change of the active faces, or by bisection of its exponent.
-MOST_PULLS = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Slice:
-    """K, cut by equalities: the points center + spread @ u with uᵀ spread u ≤ room, whose z is origin + lift @ u."""
-
-    center: Vector
-    spread: Matrix
-    room: fmpq
-    origin: Vector
-    lift: Matrix
-
-    def cut(self, normal: Vector, level: int) -> "Slice":
-        """The part with normal·p = level. Raises `Infeasible`, with a z, if the plane runs alongside."""
-        motion, missing, z = self.spread @ normal, level - normal @ self.center, self.lift @ normal
-        if (variance := normal @ motion) == 0:
-            if missing != 0:
-                raise Infeasible(z * missing)
-            return self
-        step, share = missing / variance, motion / variance
-        return Slice(
-            self.center + step * motion,
-            self.spread - np.outer(motion, share),
-            self.room - step * missing,
-            self.origin + step * z,
-            self.lift - np.outer(z, share),
-        )
-
-    def push(self, start: Vector) -> Vector:
-        """`least_push`, with a z in place of the ray."""
-        try:
-            return least_push(self.spread, start)
-        except Infeasible as proof:
-            raise Infeasible(self.lift @ proof.ray) from None
 
 
 class PresolvedEllipsoid:
@@ -65,68 +26,79 @@ class PresolvedEllipsoid:
                 self.inside = self._find_inside()
                 return
             except Infeasible as proof:
-                self._exclude(proof.ray)
+                self._exclude(_vector(proof.ray))
 
     def chart(self) -> Chart:
         """The coordinates are entries of p − center that determine the others."""
-        pivots, inverse, plane = *self._coordinates, self.slice
-        basis = plane.spread[:, pivots] @ inverse
-        faces = [Face(j, 1, fmpq(0)) for j in self.row.support if (basis[j] != 0).any()]
-        return Chart(plane.center, basis, (plane.spread @ self.inside)[pivots], faces, inverse / (plane.room or 1))
+        pivots, basis, inverse, plane = *self._coordinates, self.slice
+        faces = [Face(j, 1, fmpq(0)) for j in self.row.support if any(basis[j])]
+        inside = _vector(plane.spread * self.inside)[pivots]
+        return Chart(_vector(plane.center), basis, inside, faces, arb_mat(inverse) / (plane.room or 1))
 
     def theta(self, distribution: Vector) -> Vector:
-        pivots, inverse = self._coordinates
-        u = inverse @ (distribution - self.slice.center)[pivots]
-        return self._theta_of(self.slice.origin + self.slice.lift[:, pivots] @ u)
+        pivots, _, inverse = self._coordinates
+        u = inverse * block(column_of(distribution) - self.slice.center, pivots, [0])
+        return _vector(self._theta_of(self.slice.origin + block(self.slice.lift, range(len(distribution)), pivots) * u))
 
     def maximise(self, values: Vector, tolerance: fmpq) -> RowWitness:
-        """Pull the centre along `values`, and push it back into p ≥ 0. Then the gap is (room − ‖u‖²) / pull."""
-        plane = self.slice
-        drift = plane.spread @ values
-        if plane.room == 0:
-            z = plane.origin + (pull := tolerance / (1 + values @ drift)) * (plane.lift @ values)
-            return RowWitness(plane.center, self._theta_of(plane.origin), z / pull, self.exclusions)
-        pull, weak, strong = _pull_to_fill(plane.room, values @ drift, tolerance), fmpq(0), None
-        for _ in range(MOST_PULLS):
-            push = plane.push(plane.center + pull * drift)
-            u = pull * values + push
-            motion = plane.spread @ u
-            left = plane.room - u @ motion
-            if 0 <= left <= tolerance * pull:
-                z = plane.origin + plane.lift @ u
-                return RowWitness(plane.center + motion, self._theta_of(z), z / pull, self.exclusions)
-            weak, strong = (weak, pull) if left < 0 else (pull, strong)
-            free = holding(plane.spread, np.flatnonzero(push > 0).tolist(), values)
-            growth = free @ drift  # while the same faces hold, ‖u‖² = constant + growth · pull²
-            pull = _pull_to_fill(left + growth * pull**2, growth, tolerance)
-            if strong is not None and not weak < pull < strong:
-                pull = below(arb(max(weak, tolerance * strong) * strong).sqrt())
-        raise CertificateError(f"{self.row.place}: the search for the best member did not end")
+        """Rationals grow with every face that binds, so they serve only where the working precision does not."""
+        f = column_of(values)
+        return self._rounded_maximum(f, tolerance) or self._exact_maximum(f, tolerance)
 
-    def _find_inside(self) -> Vector:
+    def _rounded_maximum(self, values: fmpq_mat, tolerance: fmpq) -> RowWitness | None:
+        """Search in balls, give way to the interior by more than rounding, and restore the equalities exactly."""
+        plane, inside, axes = self._balls
+        with suppress(CertificateError, Infeasible, ZeroDivisionError, ValueError):  # the balls grew too wide
+            if plane.room > 0 and (found := plane.best(arb_mat(values), tolerance / 2)):
+                u, pull = found
+                share = tolerance / 4 / (1 + sum(map(abs, values.entries())))
+                step = axes * plane.z(u + (inside - u) * share)
+                offset, projector = self._equalities
+                theta = offset + projector * (self.row.ellipsoid.center + column_of(_midpoints(step)))
+                witness = self._witness(theta, _midpoints(plane.z(u) / pull))
+                if self.row.ceiling(values, witness.multipliers) - dot(self.row.member(witness), values) <= tolerance:
+                    return witness
+        return None
+
+    def _exact_maximum(self, values: fmpq_mat, tolerance: fmpq) -> RowWitness:
+        plane = self.slice
+        if plane.room == 0:
+            pull = tolerance / (1 + dot(values, plane.spread * values))
+            return self._witness(self._theta_of(plane.origin), _vector(plane.z(values * pull) / pull))
+        if not (found := plane.best(values, tolerance)):
+            raise CertificateError(f"{self.row.place}: the search for the best member did not end")
+        u, pull = found
+        return self._witness(self._theta_of(plane.z(u)), _vector(plane.z(u) / pull))
+
+    def _witness(self, theta: fmpq_mat, multipliers: Vector) -> RowWitness:
+        return RowWitness(_vector(self.row.features * theta), _vector(theta), multipliers, self.exclusions)
+
+    def _find_inside(self) -> fmpq_mat:
         """A u at which no inequality is tight. Raises `Infeasible` with a z that narrows the row, if there is one."""
         plane = self.slice
-        nearest = plane.push(plane.center)
-        point = plane.center + plane.spread @ nearest
-        left = plane.room - nearest @ plane.spread @ nearest
-        if left < 0 or (left == 0 and (nearest > 0).any()):
-            raise Infeasible(plane.origin + plane.lift @ nearest)
-        tight = [j for j in self.row.support if point[j] == 0]
+        try:
+            nearest = least_push(plane.spread, plane.center)
+        except Infeasible as proof:
+            raise Infeasible(plane.lift * proof.ray) from None
+        motion = plane.spread * nearest
+        point, left = plane.center + motion, plane.room - dot(nearest, motion)
+        if left < 0 or (left == 0 and positive(nearest)):
+            raise Infeasible(plane.z(nearest))
+        tight = [j for j in self.row.support if point[j, 0] == 0]
         if left == 0 or not tight:
             return nearest
-        away = np.full(len(point), fmpq(0))
+        units = block(identity(point.nrows()), range(point.nrows()), tight)
         try:
-            away[tight] = least_push(plane.spread[np.ix_(tight, tight)], np.full(len(tight), fmpq(-1)))
+            away = units * least_push(block(plane.spread, tight, tight), fmpq_mat([[-1] for _ in tight]))
         except Infeasible as proof:
-            away[tight] = proof.ray
-            raise Infeasible(plane.lift @ away) from None
+            raise Infeasible(plane.lift * units * proof.ray) from None
         while not self._is_inside(nearest + away):
             away /= 4
-        return np.asarray(nearest + away)
+        return nearest + away
 
-    def _is_inside(self, u: Vector) -> bool:
-        motion = self.slice.spread @ u
-        return bool(u @ motion < self.slice.room and (self.slice.center + motion)[list(self.row.support)].min() > 0)
+    def _is_inside(self, u: fmpq_mat) -> bool:
+        motion = self.slice.spread * u
+        return dot(u, motion) < self.slice.room and tuple(positive(self.slice.center + motion)) == self.row.support
 
     def _exclude(self, z: Vector) -> None:
         narrowed = self.row.narrowed([z])
@@ -136,28 +108,48 @@ class PresolvedEllipsoid:
         self.exclusions.append(z)
 
     @cached_property
-    def _coordinates(self) -> tuple[list[int], Matrix]:
-        """Entries whose rows of the spread are a basis, and the inverse of their block."""
-        echelon, rank = matrix_of(self.slice.spread).rref()
-        pivots = (array_of(echelon)[:rank] != 0).argmax(axis=1).tolist() if self.slice.room > 0 else []
-        return pivots, array_of(matrix_of(self.slice.spread[np.ix_(pivots, pivots)]).inv())
+    def _equalities(self) -> tuple[fmpq_mat, fmpq_mat]:
+        """The θ that meet the equalities. They depend on Φ alone, so their rationals are short."""
+        normals, levels = zip(*_equalities(self.row), strict=True)
+        return solutions(
+            fmpq_mat([normal.entries() for normal in normals]) * self.row.features, fmpq_mat(len(levels), 1, levels)
+        )
 
-    def _theta_of(self, z: Vector) -> Vector:
-        return array_of(self.row.ellipsoid.center + self.row.axes * matrix_of(z[:, None]))[:, 0]
+    @cached_property
+    def _balls(self) -> tuple[Slice[arb_mat], arb_mat, arb_mat]:
+        numerators, denominator = self.row.ellipsoid.covariance
+        axes = arb_mat(numerators * self.row.features.transpose()) / denominator
+        return rounded(self.slice), arb_mat(self.inside), axes
+
+    @cached_property
+    def _coordinates(self) -> tuple[list[int], Vector, fmpq_mat]:
+        """The entries that determine the others, how they do, and the inverse of their block of the spread."""
+        movable = self.slice.room > 0 and self.row.ellipsoid.radius != 0
+        pivots, basis = row_basis((self.row.features * self._equalities[1]).transpose() * int(movable))
+        return pivots, array_of(basis.transpose()), block(self.slice.spread, pivots, pivots).inv()
+
+    def _theta_of(self, z: fmpq_mat) -> fmpq_mat:
+        numerators, denominator = self.row.ellipsoid.covariance
+        return self.row.ellipsoid.center + numerators * (self.row.features.transpose() * z) / denominator
 
 
-def _distributions_plane(row: EllipsoidRow) -> Slice:
-    """K, cut by Σp = 1 and by p = 0 outside the support."""
-    units = rationals(np.eye(len(row.center)))
-    plane = Slice(row.center, row.spread, fmpq(1), 0 * units[0], units).cut(units.sum(axis=0), 1)
-    for j in sorted(set(range(len(units))) - set(row.support)):
-        plane = plane.cut(units[j], 0)
+def _equalities(row: EllipsoidRow) -> list[tuple[fmpq_mat, int]]:
+    """Σp = 1, and p = 0 outside the support, each as a normal and a level."""
+    units = np.eye(row.center.nrows(), dtype=int)
+    zeros = [(column_of(unit), 0) for j, unit in enumerate(units) if j not in row.support]
+    return [(column_of(units.sum(axis=0)), 1), *zeros]
+
+
+def _distributions_plane(row: EllipsoidRow) -> Slice[fmpq_mat]:
+    plane = Slice(row.center, row.ellipsoid.spread(row.features), fmpq(1), row.center * 0, identity(row.center.nrows()))
+    for normal, level in _equalities(row):
+        plane = cut(plane, normal, level)
     return plane
 
 
-def _pull_to_fill(room: fmpq, growth: fmpq, tolerance: fmpq) -> fmpq:
-    """The t with room − growth·t² = ½ tolerance·t, or 0 if there is no room."""
-    if room <= 0:
-        return fmpq(0)
-    half = arb(tolerance) / 2
-    return below(2 * room / (half + (half**2 + 4 * arb(growth) * room).sqrt()))
+def _vector(column: fmpq_mat) -> Vector:
+    return np.array(column.entries(), dtype=object)
+
+
+def _midpoints(column: arb_mat) -> Vector:
+    return np.array([entry.fmpq() for entry in column.mid().entries()], dtype=object)

@@ -56,13 +56,12 @@ def projection_witness(
     rows: Sequence[LayerRows], target: LogTarget, start: Projection, depth: int, goal: int
 ) -> ProjectionWitness:
     """Polish `start` until the duality gap is about 2^−`goal`."""
-    layers = [dict(layer) for layer in presolve_all(rows)]
-    witnesses = [{pair: _idle_witness(presolved) for pair, presolved in layer.items()} for layer in layers]
+    whole = presolve_all(rows)
+    layers = [dict(layer) for layer in whole]
 
     def narrowed(h: int, pair: Pair, row: Row) -> Row:
         if row.support != rows[h][pair].support:
             layers[h][pair] = _presolve(row)
-            witnesses[h][pair] = replace(witnesses[h][pair], exclusions=layers[h][pair].exclusions)
         return row.narrowed(layers[h][pair].exclusions)
 
     usable = usable_rows(rows, target, narrowed)
@@ -74,6 +73,10 @@ def projection_witness(
 
     potentials = [_shortened(layer) for layer in flows.potentials]
     log_q = [np.full(layer.shape, -inf, dtype=object) for layer in start.log_q]
+    witnesses = [
+        {pair: _idle_witness(row, layers[h][pair].exclusions) for pair, row in layer.items() if pair not in usable[h]}
+        for h, layer in enumerate(whole)
+    ]
     for (h, s, a), point in flows.points.items():
         row, x = layers[h][s, a], np.array([entry.fmpq() for entry in flat(point.x)], dtype=object)
         distribution = point.barrier.chart.distribution(x)
@@ -89,10 +92,10 @@ def _presolve(row: Row) -> Presolved:
     return PresolvedEllipsoid(cast(EllipsoidRow, row))
 
 
-def _idle_witness(presolved: Presolved) -> RowWitness:
+def _idle_witness(presolved: Presolved, exclusions: Sequence[Vector]) -> RowWitness:
     """For a row without mass, any member will do."""
-    values = rationals(np.zeros(len(presolved.row.center)))
-    return presolved.maximise(values, fmpq(1))
+    values = rationals(np.zeros(presolved.row.center.nrows()))
+    return replace(presolved.maximise(values, fmpq(1)), exclusions=exclusions)
 
 
 def _shortened(numbers: Vector) -> Vector:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from checks.certificates.exact import rationals
+from checks.certificates.exact import array_of, column_of, matrix_of, rationals
 from checks.certificates.polisher.complementarity import Infeasible, least_push
 
 # Small integers make ties, repeated faces and dependent faces common.
@@ -15,9 +15,10 @@ SMALL = st.integers(-2, 2)
 def test_the_result_meets_its_own_optimality_conditions(normals, offsets):
     spread, start = rationals(normals @ normals.T), rationals(offsets)
     try:
-        push = least_push(spread, start)
+        push = array_of(least_push(matrix_of(spread), column_of(start)))[:, 0]
     except Infeasible as proof:
-        assert proof.ray.min() >= 0 and (spread @ proof.ray == 0).all() and proof.ray @ start < 0
+        ray = array_of(proof.ray)[:, 0]
+        assert ray.min() >= 0 and (spread @ ray == 0).all() and ray @ start < 0
     else:
         point = start + spread @ push
         assert push.min() >= 0 and point.min() >= 0 and push @ point == 0
