@@ -1,13 +1,13 @@
 """One row of a primal-dual interior-point method, on multiprecision floats: balls whose radii are dropped."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from flint import arb, arb_mat
 
-from checks.certificates.exact import matrix_of
+from checks.certificates.exact import dot, matrix_of
 from checks.certificates.polisher.charts import Chart
 from reference.arrays import Vector
 
@@ -41,11 +41,16 @@ class Barrier:
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """A point x strictly inside a row's set, and a positive multiplier for each inequality."""
+    """A point x strictly inside a row's faces, and a positive multiplier for each inequality.
+
+    x may cross the ball: its slack is taken to be `overshoot` more than it is, until a later step makes that good.
+    A straight step that had to stay inside could go only about √slack along the surface, and would jam there.
+    """
 
     barrier: Barrier
     x: arb_mat
     duals: Vector
+    overshoot: arb = field(default_factory=arb)
 
     @cached_property
     def distribution(self) -> Vector:
@@ -55,11 +60,12 @@ class Point:
     def slacks(self) -> Vector:
         slacks, ball = self.barrier.face_slacks(self.distribution), self.barrier.ball
         if ball is not None:
-            slacks.append((1 - (self.x.transpose() * ball * self.x)[0, 0]).mid())
+            slacks.append((1 - dot(self.x, ball * self.x) + self.overshoot).mid())
         return np.array(slacks, dtype=object)
 
     def is_central(self, products: Vector) -> bool:
-        return all(1 / CENTRAL < float(share) < CENTRAL for share in self.slacks * self.duals / products)
+        inside = CENTRAL * self.overshoot < self.slacks[-1]
+        return inside and all(1 / CENTRAL < float(share) < CENTRAL for share in self.slacks * self.duals / products)
 
 
 class Linearised:
@@ -74,7 +80,9 @@ class Linearised:
         self.hessian = self.normals.transpose() * arb_mat(len(products), barrier.size, stiffness.tolist())
         if barrier.ball is not None:
             self.hessian += barrier.ball * (2 * point.duals[-1])
-        force = self.normals.transpose() * column(products / point.slacks) - transposed * column(costs)
+        pressures = products / point.slacks
+        pressures[-1] += point.duals[-1] * point.overshoot / point.slacks[-1]
+        force = self.normals.transpose() * column(pressures) - transposed * column(costs)
         self.drift = self.hessian.solve(force, algorithm="approx")
 
     @cached_property
@@ -86,12 +94,10 @@ class Linearised:
         point = self.point
         move = self.drift if change is None else (self.drift - self.response * column(change)).mid()
         opening = flat(self.normals * move)
+        opening[-1] -= point.overshoot
         dual_move = (self.products - point.duals * opening) / point.slacks - point.duals
-        closing = -opening / point.slacks
-        if point.barrier.ball is not None:  # the ball's slack is quadratic in the length of the step
-            bending = (move.transpose() * point.barrier.ball * move)[0, 0] / point.slacks[-1]
-            closing[-1] = (closing[-1] + abs((closing[-1] * closing[-1] + 4 * bending).mid()).sqrt()) / 2
-        return Step(point, move, dual_move, max(rate.mid() for rate in (*closing, *(-dual_move / point.duals))))
+        rates = (*(-opening / point.slacks), *(-dual_move / point.duals))
+        return Step(point, move, dual_move, max(rate.mid() for rate in rates))
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,8 +110,10 @@ class Step:
     urgency: arb
 
     def taken(self, length: arb) -> Point:
-        duals = [dual.mid() for dual in self.point.duals + length * self.dual_move]
-        return Point(self.point.barrier, (self.point.x + self.move * length).mid(), np.array(duals, dtype=object))
+        point, move = self.point, self.move * length
+        duals = np.array([dual.mid() for dual in point.duals + length * self.dual_move], dtype=object)
+        bending = 0 if point.barrier.ball is None else dot(move, point.barrier.ball * move)
+        return Point(point.barrier, (point.x + move).mid(), duals, ((1 - length) * point.overshoot + bending).mid())
 
 
 def step_length(urgency: arb) -> arb:

@@ -40,10 +40,11 @@ def polish(
     spread = max(map(_depth_of, weights.values()), default=0)
     flows = follow(advance, Flows(target, points, potentials), depth, goal, spread)
     with ctx.workprec(working_bits(goal + spread)):
+        central = True  # only then is each row sure to be inside its ball
         for _ in range(MOST_FINAL_STEPS):
-            if flows.imbalance**2 < arb(2) ** -goal:
+            if central and flows.imbalance**2 < arb(2) ** -goal:
                 break
-            flows = advance(flows, goal).state
+            flows, _, central = advance(flows, goal)
     return flows
 
 

@@ -22,6 +22,8 @@ from reference.upper_occupancy import upper_occupancy
 SETS = ("rectangular", "interval")
 SLOW_KINDS = ("grid", "H = 20", "d = 64")
 STRESS_SEEDS = [seed for seed in range(2 * len(KINDS)) if list(KINDS)[seed % len(KINDS)] not in SLOW_KINDS]
+# Outputs projected again. Their potentials are tiny and turn, so light rows must slide far along their ellipsoids.
+TURNING_SEEDS = [2976, 3052, 4990]
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +61,13 @@ def test_u_is_enclosed_to_any_precision(set_name, digits):
     assert found.enclosures[1][0, 0].contains(largest_probability(set_name))
     assert found.width < 10.0**-digits
     assert abs(largest_probability(set_name) - found.u[1][0, 0]) <= found.error < 1e-16
+
+
+@pytest.mark.parametrize("radius", [1e-300, 1e-60, 1e60, 1e300])
+def test_a_row_far_thinner_or_wider_than_the_working_precision(radius):
+    found = certified_upper_occupancy(*fork(np.eye(3), [0.25, 0.25, 0.5], radius), "rectangular", fork_policy(3))
+    largest = (0.25 + radius * (arb(2) / 3).sqrt()).min(1)  # along (2, −1, −1), until the simplex ends
+    assert found.enclosures[1][0, 0].contains(largest) and found.width < 1e-20
 
 
 def test_each_action_of_the_bowtie_has_its_own_theta():
@@ -166,7 +175,7 @@ def test_a_wrong_start_leads_to_the_right_answer(set_name):
     assert step.enclosures[1][0, 0].contains(largest_probability(set_name).log())
 
 
-@pytest.mark.parametrize("seed", STRESS_SEEDS)
+@pytest.mark.parametrize("seed", [*STRESS_SEEDS, *TURNING_SEEDS])
 def test_the_float_solvers_agree_with_the_refined_solve(seed):
     case = stress_case(seed)
     program, transitions = (case.features, case.ellipsoids, case.set_name), case.transitions()
