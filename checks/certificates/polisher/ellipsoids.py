@@ -46,14 +46,14 @@ class PresolvedEllipsoid:
         return self._rounded_maximum(f, tolerance) or self._exact_maximum(f, tolerance)
 
     def _rounded_maximum(self, values: fmpq_mat, tolerance: fmpq) -> RowWitness | None:
-        """Search in balls, give way to the interior by more than rounding, and restore the equalities exactly."""
+        """Search in balls, retreat into the interior by more than rounding, and restore the equalities exactly."""
         plane, inside, axes = self._balls
         with suppress(CertificateError, Infeasible, ZeroDivisionError, ValueError):  # the balls grew too wide
             if plane.room > 0 and (found := plane.best(arb_mat(values), tolerance / 2)):
                 u, pull = found
                 share = tolerance / 4 / (1 + sum(map(abs, values.entries())))
                 step = axes * plane.z(u + (inside - u) * share)
-                offset, projector = self._equalities
+                offset, projector = self._onto_equalities
                 theta = offset + projector * (self.row.ellipsoid.center + column_of(_midpoints(step)))
                 witness = self._witness(theta, _midpoints(plane.z(u) / pull))
                 if self.row.ceiling(values, witness.multipliers) - dot(self.row.member(witness), values) <= tolerance:
@@ -108,15 +108,14 @@ class PresolvedEllipsoid:
         self.exclusions.append(z)
 
     @cached_property
-    def _equalities(self) -> tuple[fmpq_mat, fmpq_mat]:
-        """The θ that meet the equalities. They depend on Φ alone, so their rationals are short."""
+    def _onto_equalities(self) -> tuple[fmpq_mat, fmpq_mat]:
+        """A map of θ that depends on Φ alone, so that its rationals are short."""
         normals, levels = zip(*_equalities(self.row), strict=True)
-        return solutions(
-            fmpq_mat([normal.entries() for normal in normals]) * self.row.features, fmpq_mat(len(levels), 1, levels)
-        )
+        return solutions(fmpq_mat([normal.entries() for normal in normals]) * self.row.features, levels)
 
     @cached_property
     def _balls(self) -> tuple[Slice[arb_mat], arb_mat, arb_mat]:
+        """The slice, `inside` and β²M⁻¹Φᵀ, rounded to the working precision."""
         numerators, denominator = self.row.ellipsoid.covariance
         axes = arb_mat(numerators * self.row.features.transpose()) / denominator
         return rounded(self.slice), arb_mat(self.inside), axes
@@ -124,8 +123,10 @@ class PresolvedEllipsoid:
     @cached_property
     def _coordinates(self) -> tuple[list[int], Vector, fmpq_mat]:
         """The entries that determine the others, how they do, and the inverse of their block of the spread."""
-        movable = self.slice.room > 0 and self.row.ellipsoid.radius != 0
-        pivots, basis = row_basis((self.row.features * self._equalities[1]).transpose() * int(movable))
+        _, projector = self._onto_equalities
+        is_a_point = self.slice.room == 0 or self.row.ellipsoid.radius == 0
+        motions = self.row.features * (projector * 0 if is_a_point else projector)
+        pivots, basis = row_basis(motions.transpose())
         return pivots, array_of(basis.transpose()), block(self.slice.spread, pivots, pivots).inv()
 
     def _theta_of(self, z: fmpq_mat) -> fmpq_mat:

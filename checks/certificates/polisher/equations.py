@@ -1,5 +1,7 @@
 """Linear equations in rationals, of any rank."""
 
+from collections.abc import Sequence
+
 from flint import fmpq_mat
 
 from checks.certificates.polisher.complementarity import block
@@ -16,11 +18,9 @@ def row_basis(matrix: fmpq_mat) -> tuple[list[int], fmpq_mat]:
     return [next(j for j in columns if echelon[i, j]) for i in range(rank)], block(echelon, range(rank), columns)
 
 
-def solutions(matrix: fmpq_mat, levels: fmpq_mat) -> tuple[fmpq_mat, fmpq_mat]:
+def solutions(matrix: fmpq_mat, levels: Sequence[int]) -> tuple[fmpq_mat, fmpq_mat]:
     """x ↦ offset + projector · x maps onto the solutions of matrix · x = levels, and fixes them. There must be one."""
     size = matrix.ncols()
-    pivots, basis = row_basis(
-        fmpq_mat([[*row, level] for row, level in zip(matrix.tolist(), levels.entries(), strict=True)])
-    )
+    pivots, basis = row_basis(fmpq_mat([[*row, level] for row, level in zip(matrix.tolist(), levels, strict=True)]))
     placed = block(identity(size), range(size), pivots) * basis
     return block(placed, range(size), [size]), identity(size) - block(placed, range(size), range(size))
