@@ -1,186 +1,141 @@
 """How the rows of an ellipsoid respond to a change of the potentials, to first order.
 
 A row minimises probability · potential. For each member k of its basis, stationarity reads
-Σ_j entry[j, k] (potential_j − push_j) + pull Σ_i entry[i, k] coordinate_i = 0, and the ball's room is (1 − ‖w‖²) / 2.
+Σ_f entry[f, k] (potential_f − push_f) + pull Σ_i entry[i, k] coordinate_i = 0, and the ball's room is (1 − ‖w‖²) / 2.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from reference.arrays import Array
-from reference.solvers.compilation import in_place, inner
+from reference.solvers.bundles import new_packs
+from reference.solvers.compilation import in_place, inlined, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate
-from reference.solvers.layers import (
-    Layer,
-    add_product,
-    add_scaled,
-    feeding,
-    fill,
-    over_rows,
-    rows_in,
-    scale_by,
-    set_product,
-    set_scaled,
-    subtract_product,
-)
-from reference.solvers.tableau import Tableaus, rebase
+from reference.solvers.pack_systems import BLOCK, add_combination, solve_in_place
+from reference.solvers.packs import LANES, Packs, larger, largest, packed
+from reference.solvers.tableau import Tableaus, linked, rebase, relate
 
 
-class Responses(NamedTuple):
+class Balls(NamedTuple):
     """The unknowns k are the relative changes of the basis and, last, the change of the ball's pull."""
 
-    system: Array  # [k, column, r]: the columns are the unknowns, then each successor's potential, then a constant
-    change: Array  # [k, r]: the unknowns
-    coordinate: Array  # [k, r]: the change of each coordinate
-    level: Array  # [r]: probability · potential
-    curvature: Array  # [r]: of the quantity in hand
-    force: Array  # [r]: on the quantity in hand
-    weight: Array  # [r]: a product that is used several times
+    tableaus: Tableaus
+    response: Packs  # [b, k, column]: to a unit fall of each face's potential, and then to none
+    coordinate_change: Packs  # [b, k]
+    matrix: Packs  # [k, k]: of the bundle in hand, like all that follows
+    curvature: Packs  # [i]: of each quantity
+    force: Packs  # [i]: on it
+    weight: Packs  # [i]: of a combination
 
 
 @inner
-def new_responses(tableaus: Tableaus) -> Responses:
-    quantities, unknowns, rows = tableaus.entry.shape
-    system = np.zeros((unknowns, quantities + 2, rows))
-    change, coordinate = np.zeros((unknowns, rows)), np.zeros((unknowns, rows))
-    return Responses(system, change, coordinate, np.zeros(rows), np.zeros(rows), np.zeros(rows), np.zeros(rows))
+def new_balls(tableaus: Tableaus, iterate: Iterate) -> Balls:
+    (count, most), faces = tableaus.coordinate.shape, iterate.fixed.shape[1]
+    response = packed(np.zeros((count, most + 1, (faces // BLOCK + 1) * BLOCK * LANES)))
+    each = new_packs(3, faces + most + 1, 0.0)
+    matrix = new_packs(most + 1, most + BLOCK, 0.0)
+    return Balls(tableaus, response, new_packs(count, most, 0.0), matrix, each[0], each[1], each[2])
 
 
-@in_place
-def add_ball_responses(
-    step: Direction, responses: Responses, tableaus: Tableaus, iterate: Iterate, flows: Flows, layer: Layer, drag: float
-) -> None:
-    """Add to the successors' flow equations what the changes of the slacks contribute."""
-    rebase(tableaus, iterate, layer)
-    last, constant = layer.freedom, layer.freedom + 1 + layer.successors
-    system, relative, weight = responses.system, tableaus.relative, responses.weight
-    for column in range(constant + 1):
-        concerned = _rows_of_column(iterate.feeders, layer, column)
-        for k in range(last + 1):
-            fill(system[k, column], 0.0, concerned)
-    _linearise_faces(step, responses, tableaus, iterate, flows, layer, drag)
-    _linearise_ball(step, responses, tableaus, iterate, layer, drag)
-    for column in range(constant + 1):
-        _eliminate(system, _rows_of_column(iterate.feeders, layer, column), column)
-
-    for j in range(layer.successors):
-        equation = step.jacobian[layer.first_successor + j, layer.states :]
-        fed = feeding(iterate.feeders, layer, j)
-        inflow = over_rows(flows.slack_share[j], relative[j, last], fed)
-        for k in range(last):
-            if tableaus.used[layer.number, j, k]:
-                set_product(weight, flows.slack_share[j], relative[j, k], fed)
-                for i in range(layer.successors):
-                    equation[i] -= over_rows(weight, system[k, last + 1 + i], feeding(iterate.feeders, fed, i))
-                inflow += over_rows(weight, system[k, constant], fed)
-        step.potential[layer.first_successor + j] += inflow
+@inlined
+def solve_balls(step: Direction, balls: Balls, iterate: Iterate, flows: Flows, b: int, drag: float) -> None:
+    """Find a bundle's responses. Each row's matrix is a scaled quasi-definite one, so it needs no pivoting."""
+    rebase(balls.tableaus, iterate, b)
+    _linearise_faces(step, balls, iterate, flows, b, drag)
+    _linearise_ball(step, balls, iterate, b, drag)
+    _linearise_stationarity(balls, iterate, b)
+    solve_in_place(balls.matrix, balls.response[b], iterate.freedom[b] + 1, iterate.bundles.faces[b] + 1)
 
 
-@in_place
-def substitute_into_balls(
-    step: Direction, responses: Responses, tableaus: Tableaus, iterate: Iterate, layer: Layer
-) -> None:
+@inlined
+def add_ball_response(inflow: Packs, balls: Balls, iterate: Iterate, flows: Flows, b: int, f: int) -> None:
+    """Add to `inflow`, whose columns are those of `response`, what the slack of face f contributes."""
+    faces, last, share = iterate.bundles.faces[b], iterate.freedom[b], flows.slack_share[b, f]
+    for k in range(last):
+        balls.weight[k] = share * balls.tableaus.relative[f, k]
+    inflow[faces] += share * balls.tableaus.error[f]
+    add_combination(inflow, balls.weight, balls.response[b], 0, last, faces + 1)
+
+
+@inlined
+def substitute_into_balls(step: Direction, balls: Balls, iterate: Iterate, b: int) -> None:
     """The changes of the slacks, the coordinates and the ball, now that those of the potentials are known."""
-    last, slacks, system, change = layer.freedom, layer.successors, responses.system, responses.change
+    faces, last, tableaus, change = iterate.bundles.faces[b], iterate.freedom[b], balls.tableaus, balls.weight
+    relate(tableaus, iterate, b)  # sooner done again than fetched from memory
     for k in range(last + 1):
-        set_scaled(change[k], 1.0, system[k, last + 1 + slacks], layer)
-        for j in range(slacks):
-            fed = feeding(iterate.feeders, layer, j)
-            add_scaled(change[k], step.potential[layer.first_successor + j], system[k, last + 1 + j], fed)
-    for i in range(slacks + last):
-        quantity = step.slack[i] if i < slacks else responses.coordinate[i - slacks]
-        fed = feeding(iterate.feeders, layer, i) if i < slacks else layer
-        set_scaled(quantity, 1.0, tableaus.relative[i, last], fed)
-        for k in range(last):
-            if tableaus.used[layer.number, i, k]:
-                add_product(quantity, tableaus.relative[i, k], change[k], fed)
-    for r in rows_in(layer):
-        step.room[0, r] = (step.pull[0, r] - change[last, r]) / iterate.pull[0, r] - 1
+        unknown = balls.response[b, k, faces]
+        for f in range(faces):
+            unknown -= step.potential[iterate.bundles.feeds[b, f]] * balls.response[b, k, f]
+        change[k] = unknown
+    for i in range(faces + last):
+        quantity = tableaus.error[i]
+        first, end = (0, np.int64(last)) if i < faces else linked(tableaus, iterate, b, i - faces)
+        for k in range(first, end):
+            quantity += tableaus.relative[i, k] * change[k]
+        if i < faces:
+            step.slack[b, i] = quantity
+        else:
+            balls.coordinate_change[b, i - faces] = quantity
+    step.room[b, 0] = (step.pull[b, 0] - change[last]) / iterate.pull[b, 0] - 1
 
 
 @in_place
-def _linearise_faces(
-    step: Direction, responses: Responses, tableaus: Tableaus, iterate: Iterate, flows: Flows, layer: Layer, drag: float
-) -> None:
-    last, constant, system = layer.freedom, layer.freedom + 1 + layer.successors, responses.system
-    curvature, force, level = responses.curvature, responses.force, responses.level
-    fill(level, 0.0, layer)  # a shift common to all successors changes nothing, but would cost digits
-    for j in range(layer.successors):
-        add_scaled(
-            level,
-            iterate.potential[layer.first_successor + j],
-            flows.probability[j],
-            feeding(iterate.feeders, layer, j),
-        )
-    for j in range(layer.successors):
-        ahead, fed = iterate.potential[layer.first_successor + j], feeding(iterate.feeders, layer, j)
-        for r in rows_in(fed):  # in a loop of its own, where it cannot be reassociated with the small terms
-            force[r] = level[r] - ahead
-        for r in rows_in(fed):
-            curvature[r] = iterate.push[j, r] + drag
-            force[r] += step.push[j, r] - curvature[r] * tableaus.relative[j, last, r]
-        _add_quantity(responses, tableaus, fed, j, constant)
-        for k in range(last):
-            set_scaled(system[k, last + 1 + j], -1.0, tableaus.entry[j, k], fed)
+def overshoot(coordinate: Packs) -> float:
+    """The largest ‖w‖² − 1. A step keeps to the ball only to first order."""
+    worst = 0.0
+    for b in range(len(coordinate)):
+        squared = 0.0
+        for k in range(coordinate.shape[1]):
+            squared += coordinate[b, k] * coordinate[b, k]
+        worst = larger(squared - 1, worst)
+    return largest(worst)
 
 
-@in_place
-def _linearise_ball(
-    step: Direction, responses: Responses, tableaus: Tableaus, iterate: Iterate, layer: Layer, drag: float
-) -> None:
+@inlined
+def _linearise_faces(step: Direction, balls: Balls, iterate: Iterate, flows: Flows, b: int, drag: float) -> None:
+    feeds, level = iterate.bundles.feeds[b], 0.0  # a shift common to all faces changes nothing, but would cost digits
+    for f in range(iterate.bundles.faces[b]):
+        level += iterate.potential[feeds[f]] * flows.probability[b, f]
+    for f in range(iterate.bundles.faces[b]):
+        balls.curvature[f] = iterate.push[b, f] + drag
+        aim = step.push[b, f] - balls.curvature[f] * balls.tableaus.error[f]
+        balls.force[f] = (level - iterate.potential[feeds[f]]) + aim
+
+
+@inlined
+def _linearise_ball(step: Direction, balls: Balls, iterate: Iterate, b: int, drag: float) -> None:
     """The ball's pull is an unknown of its own. Eliminated first, its stiffness would swamp all else."""
-    last, constant, system = layer.freedom, layer.freedom + 1 + layer.successors, responses.system
-    curvature, force, pull, room = responses.curvature, responses.force, iterate.pull[0], iterate.room[0]
-    for r in rows_in(layer):
-        curvature[r] = pull[r] + drag * iterate.reach[0, r]
-        system[last, last, r] = -room[r] / pull[r]
-        system[last, constant, r] = 0.5 - step.pull[0, r] * room[r] / pull[r]
-    for i in range(layer.successors, layer.successors + last):
-        coordinate, error = tableaus.coordinate[i - layer.successors], tableaus.relative[i, last]
-        for r in rows_in(layer):
-            force[r] = -pull[r] * coordinate[r] - curvature[r] * error[r]
-            system[last, constant, r] -= coordinate[r] * (coordinate[r] / 2 + error[r])
-        _add_quantity(responses, tableaus, layer, i, constant)
-        for k in range(last):
-            if tableaus.used[layer.number, i, k]:
-                add_product(system[k, last], tableaus.entry[i, k], coordinate, layer)
-                add_product(system[last, k], tableaus.relative[i, k], coordinate, layer)
+    faces, last, pull = iterate.bundles.faces[b], iterate.freedom[b], iterate.pull[b, 0]
+    curvature, give = pull + drag * iterate.reach[b, 0], iterate.room[b, 0] / pull
+    constant = 0.5 - step.pull[b, 0] * give
+    for i in range(last):
+        coordinate, error = balls.tableaus.coordinate[b, i], balls.tableaus.error[faces + i]
+        balls.curvature[faces + i], balls.force[faces + i] = curvature, -pull * coordinate - curvature * error
+        constant -= coordinate * (0.5 * coordinate + error)
+    for column in range(balls.response.shape[2]):
+        balls.response[b, last, column] = 0
+    balls.matrix[last, last], balls.response[b, last, faces] = -give, constant
 
 
-@in_place
-def _add_quantity(responses: Responses, tableaus: Tableaus, layer: Layer, i: int, constant: int) -> None:
-    """Add the curvature and the force that act on quantity i to the conditions of the basis."""
-    weight, curvature, force = responses.weight, responses.curvature, responses.force
-    for k in range(layer.freedom):
-        if tableaus.used[layer.number, i, k]:
-            set_product(weight, tableaus.entry[i, k], curvature, layer)
-            add_product(responses.system[k, constant], tableaus.entry[i, k], force, layer)
-            for column in range(layer.freedom):
-                if tableaus.used[layer.number, i, column]:
-                    add_product(responses.system[k, column], weight, tableaus.relative[i, column], layer)
-
-
-@in_place
-def _rows_of_column(feeders: Array, layer: Layer, column: int) -> Layer:
-    """Elsewhere that column of the system is zero."""
-    successor = column - layer.freedom - 1
-    return feeding(feeders, layer, successor) if 0 <= successor < layer.successors else layer
-
-
-@in_place
-def _eliminate(system: Array, layer: Layer, column: int) -> None:
-    """Gauss-Jordan, for the next column. Each row's matrix is a scaled quasi-definite one, so it needs no pivoting."""
-    unknowns = layer.freedom + 1
-    for k in range(min(column, unknowns)):
-        for other in range(unknowns):
-            if other != k:
-                subtract_product(system[other, column], system[other, k], system[k, column], layer)
-    if column < unknowns:
-        for r in rows_in(layer):
-            system[column, column, r] = 1 / system[column, column, r]
-    for k in range(unknowns):
-        if k != column:
-            pivot = column if column < unknowns else k  # the former leaves multipliers, the latter the solution
-            scale_by(system[k, column], system[pivot, pivot], layer)
+@inlined
+def _linearise_stationarity(balls: Balls, iterate: Iterate, b: int) -> None:
+    """Carry the curvature and the force of every quantity over to the members of the basis."""
+    faces, last, tableaus, matrix = iterate.bundles.faces[b], iterate.freedom[b], balls.tableaus, balls.matrix
+    entry, response, weight = tableaus.entry[b], balls.response[b], balls.weight
+    for k in range(last):
+        constant = slope = relative_slope = 0.0
+        for f in range(faces):
+            response[k, f], weight[f] = entry[f, k], entry[f, k] * balls.curvature[f]
+            constant += entry[f, k] * balls.force[f]
+        first, end = linked(tableaus, iterate, b, k)
+        for i in range(faces + first, faces + end):
+            weight[i] = entry[i, k] * balls.curvature[i]
+            constant += entry[i, k] * balls.force[i]
+            slope += entry[i, k] * tableaus.coordinate[b, i - faces]
+            relative_slope += tableaus.relative[i, k] * tableaus.coordinate[b, i - faces]
+        for column in range(last):
+            matrix[k, column] = 0
+        add_combination(matrix[k], weight, tableaus.relative, 0, faces, last)
+        add_combination(matrix[k], weight, tableaus.relative, faces + first, faces + end, last)
+        matrix[k, last], matrix[last, k], response[k, faces] = slope, relative_slope, constant

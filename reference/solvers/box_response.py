@@ -1,7 +1,7 @@
 """How the rows between intervals respond to a change of the potentials, to first order.
 
-A row minimises probability · potential, so potential_j − push_j + pull_j is the same for all its successors j, and
-its slacks share out the mass that the lower bounds leave spare. Only that sum couples them.
+A row minimises probability · potential, so potential_f − push_f + pull_f is the same for all its faces f, and its
+slacks share out the mass that the lower bounds leave spare. Only that sum couples them.
 """
 
 from typing import NamedTuple
@@ -9,139 +9,129 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.compilation import in_place, inner
+from reference.solvers.bundles import new_packs
+from reference.solvers.compilation import in_place, inlined, inner
 from reference.solvers.flows import Flows
-from reference.solvers.iterate import Direction, Iterate, free_slack, layer_of
-from reference.solvers.layers import (
-    Layer,
-    add_product,
-    feeding,
-    horizon_of,
-    over_rows,
-    rows_in,
-    set_product,
-    set_scaled,
-)
-from reference.solvers.row_sets import RowSets, rows_of
+from reference.solvers.iterate import Direction, Iterate, free_slack
+from reference.solvers.packs import LANES, Packs, lanes_of, larger, packed, where
+from reference.solvers.row_sets import RowSets
 from reference.solvers.tolerances import DUST
 
 
 class Boxes(NamedTuple):
-    """The relative change of slack j is compliance_j · (Σ_i weight_i cost_i − cost_j + lift)."""
+    """The relative change of slack f is compliance_f · (Σ_g weight_g cost_g − cost_f + lift)."""
 
-    spare: Array  # [r]
-    compliance: Array  # [j, r]
-    weight: Array  # [j, r]: sums to 1
-    cost: Array  # [j, r]: relative to the successor of most weight, where a difference would lose all its digits
-    heaviest: Array  # [r]: that successor
-    lift: Array  # [r]: makes up for what the sum is off by
-    work: Array  # [r]
+    spare: Packs  # [b]
+    compliance: Packs  # [b, f]
+    weight: Packs  # [b, f]: sums to 1
+    cost: Packs  # [b, f]: relative to the face of most weight, where a difference would lose all its digits
+    heaviest: Packs  # [b]: that face
+    lift: Packs  # [b]: makes up for what the sum is off by
 
 
 @inner
 def new_boxes(sets: RowSets, iterate: Iterate) -> Boxes:
     """Put each row of `iterate` where all its intervals are equally full."""
-    rows, successors = sets.upper.shape
-    each = (successors, rows)
+    count, faces = iterate.fixed.shape if iterate.boxed else (0, 0)
     boxes = Boxes(
-        np.zeros(rows),
-        compliance=np.zeros(each),
-        weight=np.zeros(each),
-        cost=np.zeros(each),
-        heaviest=np.zeros(rows, np.int64),
-        lift=np.zeros(rows),
-        work=np.zeros(rows),
+        packed(np.zeros(count * LANES)),
+        compliance=new_packs(count, faces, 0.0),
+        weight=new_packs(count, faces, 0.0),
+        cost=new_packs(count, faces, 0.0),
+        heaviest=packed(np.zeros(count * LANES)),
+        lift=packed(np.zeros(count * LANES)),
     )
-    for h in range(horizon_of(sets.layout) if iterate.boxed else 0):
-        for r in rows_of(sets, h):
-            boxes.spare[r] = _start_row(sets.fixed[r], sets.upper[r], iterate, h, r)
+    _start_bundles(boxes.spare, sets, iterate)
     return boxes
 
 
 @in_place
-def _start_row(lower: Array, upper: Array, iterate: Iterate, h: int, r: int) -> float:
-    successors, spare, total = layer_of(iterate, h).successors, 1.0, 0.0
-    for j in range(successors):
+def _start_bundles(spare: Packs, sets: RowSets, iterate: Iterate) -> None:
+    for b in range(len(spare)):
+        for lane in range(iterate.bundles.rows[b]):
+            lanes_of(spare)[b, lane] = _start_row(sets, iterate, b, lane)
+
+
+@inlined
+def _start_row(sets: RowSets, iterate: Iterate, b: int, lane: int) -> float:
+    bundles, spare, widths = iterate.bundles, 1.0, 0.0
+    lower, upper = sets.fixed[bundles.first_row[b] + lane], sets.upper[bundles.first_row[b] + lane]
+    for j in range(len(lower)):
         spare -= lower[j]
-    for j in range(successors):
-        total += max(0.0, min(upper[j] - lower[j], spare))
-    for j in range(successors):
+    for j in range(len(lower)):
+        widths += max(0.0, min(upper[j] - lower[j], spare))
+    for f in range(bundles.faces[b]):
+        j = bundles.feeds[b, f] - bundles.first_successor[b]
         width = max(0.0, min(upper[j] - lower[j], spare))
-        iterate.fixed[j, r] = lower[j]
-        if spare > DUST and total <= spare + DUST:
-            iterate.fixed[j, r] += width
+        lanes_of(iterate.fixed)[b, f, lane] = lower[j]
+        if spare > DUST and widths <= spare + DUST:
+            lanes_of(iterate.fixed)[b, f, lane] += width
         elif spare > DUST and width > 0:
-            iterate.freedom[h] = 1
-            free_slack(iterate, j, r, width * spare / total, width)
+            iterate.freedom[b] = 1
+            free_slack(iterate, b, f, lane, width * spare / widths, width)
             if width < spare - DUST:
-                iterate.capped[j, r], iterate.reach[j, r] = 1, width
-                iterate.room[j, r] = width * (total - spare) / total
+                lanes_of(iterate.capped)[b, f, lane], lanes_of(iterate.reach)[b, f, lane] = 1, width
+                lanes_of(iterate.room)[b, f, lane] = width * (widths - spare) / widths
     return spare
 
 
-@in_place
-def add_box_responses(step: Direction, boxes: Boxes, iterate: Iterate, flows: Flows, layer: Layer, drag: float) -> None:
-    """Add to the successors' flow equations what the changes of the slacks contribute."""
-    for j in range(layer.successors):
-        for r in rows_in(feeding(iterate.feeders, layer, j)):
-            stiffness = iterate.capped[j, r] * iterate.pull[j, r] * iterate.slack[j, r] / iterate.room[j, r]
-            boxes.compliance[j, r] = iterate.free[j, r] / (iterate.push[j, r] + drag + stiffness)
-            boxes.weight[j, r] = iterate.slack[j, r] * boxes.compliance[j, r]
-    for r in rows_in(layer):
-        _balance_row(step, boxes, iterate, layer, r)
-    _slack_changes(step, boxes, layer)
+@inlined
+def solve_boxes(step: Direction, boxes: Boxes, iterate: Iterate, b: int, drag: float) -> None:
+    """Find how a bundle's slacks would change if the potentials did not.
 
-    for j in range(layer.successors):
-        equation, fed = step.jacobian[layer.first_successor + j, layer.states :], feeding(iterate.feeders, layer, j)
-        step.potential[layer.first_successor + j] += over_rows(flows.slack_share[j], step.slack[j], fed)
-        set_product(boxes.work, flows.slack_share[j], boxes.compliance[j], fed)
-        for i in range(layer.successors):
-            if i != j:  # a common shift changes nothing, which gives the diagonal without cancellation
-                derivative = over_rows(boxes.work, boxes.weight[i], feeding(iterate.feeders, fed, i))
-                equation[i] -= derivative
-                equation[j] += derivative
+    Each slack counts from its nearer bound, which keeps small ones exact.
+    """
+    faces, weights, most, heaviest, unclaimed, claimed = iterate.bundles.faces[b], 0.0, 0.0, 0.0, boxes.spare[b], 0.0
+    for f in range(faces):
+        slack, room, capped = iterate.slack[b, f], iterate.room[b, f], iterate.capped[b, f]
+        stiffness = capped * iterate.pull[b, f] * slack / room
+        boxes.compliance[b, f] = iterate.free[b, f] / (iterate.push[b, f] + drag + stiffness)
+        boxes.weight[b, f] = weight = slack * boxes.compliance[b, f]
+        weights, most, heaviest = weights + weight, larger(weight, most), where(weight > most, f, heaviest)
+        nearly_full = capped * (room < slack)
+        unclaimed -= nearly_full * iterate.reach[b, f]
+        claimed += where(nearly_full, -room, iterate.free[b, f] * slack)
+    reciprocal = where(weights > 0, 1 / weights, 0)
+    boxes.heaviest[b] = heaviest
+    boxes.lift[b] = (where(larger(unclaimed, -unclaimed) > DUST, unclaimed, 0) - claimed) * reciprocal
+    level = 0.0
+    for f in range(faces):
+        boxes.weight[b, f] *= reciprocal
+        boxes.cost[b, f] = iterate.capped[b, f] * step.pull[b, f] - step.push[b, f]
+        level = where(heaviest == f, boxes.cost[b, f], level)
+    for f in range(faces):
+        boxes.cost[b, f] -= level
+    _respond(step, boxes, iterate, b, iterate.potential)
 
 
-@in_place
-def substitute_into_boxes(step: Direction, boxes: Boxes, iterate: Iterate, layer: Layer) -> None:
+@inlined
+def add_box_response(inflow: Packs, step: Direction, boxes: Boxes, iterate: Iterate, flows: Flows, b: int, f: int) -> None:
+    """Add to `inflow` what the slack of face f contributes, for a unit fall of each face's potential and for none."""
+    faces, yielding, own = iterate.bundles.faces[b], flows.slack_share[b, f] * boxes.compliance[b, f], 0.0
+    for g in range(faces):
+        if g != f:  # a common shift changes nothing, which gives the face's own column without cancellation
+            inflow[g] -= yielding * boxes.weight[b, g]
+            own += yielding * boxes.weight[b, g]
+    inflow[f] += own
+    inflow[faces] += flows.slack_share[b, f] * step.slack[b, f]
+
+
+@inlined
+def substitute_into_boxes(step: Direction, boxes: Boxes, iterate: Iterate, b: int) -> None:
     """The changes of the slacks and the rooms, now that those of the potentials are known."""
-    ahead = step.potential[layer.first_successor :]
-    for j in range(layer.successors):
-        for r in rows_in(feeding(iterate.feeders, layer, j)):
-            boxes.cost[j, r] += ahead[j] - ahead[boxes.heaviest[r]]
-    _slack_changes(step, boxes, layer)
-    for j in range(layer.successors):
-        for r in rows_in(feeding(iterate.feeders, layer, j)):
-            step.room[j, r] = -step.slack[j, r] * iterate.slack[j, r] / iterate.room[j, r]
+    _respond(step, boxes, iterate, b, step.potential)
+    for f in range(iterate.bundles.faces[b]):
+        step.room[b, f] = -step.slack[b, f] * iterate.slack[b, f] / iterate.room[b, f]
 
 
-@in_place
-def _balance_row(step: Direction, boxes: Boxes, iterate: Iterate, layer: Layer, r: int) -> None:
-    """Set the row's weights, costs and lift. Each slack counts from its nearer bound, which keeps small ones exact."""
-    heaviest, total, unclaimed, claimed = 0, 0.0, boxes.spare[r], 0.0
-    for j in range(layer.successors):
-        total += boxes.weight[j, r]
-        heaviest = j if boxes.weight[j, r] > boxes.weight[heaviest, r] else heaviest
-        if iterate.capped[j, r] and iterate.room[j, r] < iterate.slack[j, r]:
-            unclaimed, claimed = unclaimed - iterate.reach[j, r], claimed - iterate.room[j, r]
-        else:
-            claimed += iterate.free[j, r] * iterate.slack[j, r]
-    reciprocal = 1 / total if total > 0 else 0.0
-    boxes.heaviest[r], boxes.lift[r] = heaviest, ((unclaimed if abs(unclaimed) > DUST else 0.0) - claimed) * reciprocal
-    ahead = iterate.potential[layer.first_successor :]
-    for j in range(layer.successors):
-        boxes.weight[j, r] *= reciprocal
-        boxes.cost[j, r] = ahead[j] - ahead[heaviest]
-    level = iterate.capped[heaviest, r] * step.pull[heaviest, r] - step.push[heaviest, r]
-    for j in range(layer.successors):
-        boxes.cost[j, r] += iterate.capped[j, r] * step.pull[j, r] - step.push[j, r] - level if j != heaviest else 0.0
-
-
-@in_place
-def _slack_changes(step: Direction, boxes: Boxes, layer: Layer) -> None:
-    set_scaled(boxes.work, 1.0, boxes.lift, layer)
-    for j in range(layer.successors):
-        add_product(boxes.work, boxes.weight[j], boxes.cost[j], layer)
-    for j in range(layer.successors):
-        for r in rows_in(layer):
-            step.slack[j, r] = boxes.compliance[j, r] * (boxes.work[r] - boxes.cost[j, r])
+@inlined
+def _respond(step: Direction, boxes: Boxes, iterate: Iterate, b: int, potential: Array) -> None:
+    """Add potentials to the costs, and set the slacks' changes."""
+    faces, feeds, level, mean = iterate.bundles.faces[b], iterate.bundles.feeds[b], 0.0, boxes.lift[b]
+    for f in range(faces):
+        level = where(boxes.heaviest[b] == f, potential[feeds[f]], level)
+    for f in range(faces):
+        boxes.cost[b, f] += potential[feeds[f]] - level
+        mean += boxes.weight[b, f] * boxes.cost[b, f]
+    for f in range(faces):
+        step.slack[b, f] = boxes.compliance[b, f] * (mean - boxes.cost[b, f])

@@ -20,6 +20,8 @@ def _cache_folder() -> str:
 
 
 _CACHE_FOLDER = _cache_folder()
+_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_IN_PLACE = {**_INNER, "_nrt": False, "fastmath": {"contract"}}
 
 
 def compiled(function: Function) -> Function:
@@ -33,13 +35,17 @@ def compiled(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a function that only compiled functions call."""
-    return cast(Function, numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True))
+    return cast(Function, numba.njit(function, **_INNER))
 
 
 def in_place(function: Function) -> Function:
     """As `inner`, for a function that allocates nothing and so need not count references to its arrays."""
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(function, fastmath={"contract", "reassoc"}, **options))
+    return cast(Function, numba.njit(function, forceinline=False, **_IN_PLACE))
+
+
+def inlined(function: Function) -> Function:
+    """As `in_place`, for a function so brief that handing it its arrays would take as long as running it."""
+    return cast(Function, numba.njit(function, forceinline=True, **_IN_PLACE))
 
 
 class _Announcement(event.Listener):  # type: ignore[misc]

@@ -1,59 +1,70 @@
-"""Linear algebra on arrays so small that a call to BLAS would cost more than the arithmetic.
+"""Linear algebra on vectors so short that a call to BLAS would cost more than the arithmetic.
 
-The arrays are padded, so each function is told how many entries count.
+A vector is an array of packs. Its first `size` entries count, and those after them in the same pack are zero.
+The first pack is always taken, even at size 0, and is mostly the only one.
 """
 
-from math import copysign, sqrt
+from math import sqrt
 
-from reference.arrays import Array
-from reference.solvers.compilation import in_place
+import numpy as np
+from numba.extending import register_jitable
 
-
-@in_place
-def dot(x: Array, y: Array, size: int) -> float:
-    total = 0.0
-    for i in range(size):
-        total += x[i] * y[i]
-    return total
+from reference.solvers.compilation import inlined, inner
+from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
 
 
-@in_place
-def norm(x: Array, size: int) -> float:
+@register_jitable  # type: ignore[untyped-decorator]
+def padded(size: int) -> int:
+    """How many floats a vector of that size takes."""
+    return LANES * max(1, (size + LANES - 1) // LANES)
+
+
+@inner
+def new_vectors(count: int, size: int) -> Packs:
+    return packed(np.zeros((count, padded(size))))
+
+
+@inlined
+def dot(x: Packs, y: Packs, size: int) -> float:
+    products = x[0] * y[0]
+    for p in range(1, (size + LANES - 1) // LANES):
+        products += x[p] * y[p]
+    return total(products)
+
+
+@inlined
+def norm(x: Packs, size: int) -> float:
     return sqrt(dot(x, x, size))
 
 
-@in_place
-def add_multiple(target: Array, factor: float, source: Array, size: int) -> None:
+@inlined
+def add_multiple(target: Packs, factor: float, source: Packs, size: int) -> None:
     """target += factor · source."""
-    if factor != 0:
-        for i in range(size):
-            target[i] += factor * source[i]
+    target[0] += factor * source[0]
+    for p in range(1, (size + LANES - 1) // LANES):
+        target[p] += factor * source[p]
 
 
-@in_place
-def assign(target: Array, factor: float, source: Array, size: int) -> None:
+@inlined
+def assign(target: Packs, factor: float, source: Packs, size: int) -> None:
     """target = factor · source."""
-    for i in range(size):
-        target[i] = factor * source[i]
+    target[0] = factor * source[0]
+    for p in range(1, (size + LANES - 1) // LANES):
+        target[p] = factor * source[p]
 
 
-@in_place
-def clear(target: Array, size: int) -> None:
-    for i in range(size):
-        target[i] = 0
+@inlined
+def clear(target: Packs, size: int) -> None:
+    target[0] = 0
+    for p in range(1, (size + LANES - 1) // LANES):
+        target[p] = 0
 
 
-@in_place
-def reflect(vectors: Array, count: int, pivot: int, axis: int) -> None:
-    """Apply to each of `vectors` the Householder reflection that empties vectors[pivot, :axis] into its `axis`."""
-    mirror = vectors[pivot]
-    length = norm(mirror, axis + 1)
-    if length == 0:
-        return
-    image = -copysign(length, mirror[axis])
-    mirror[axis] -= image
-    for i in range(count):
-        if i != pivot:
-            add_multiple(vectors[i], dot(vectors[i], mirror, axis + 1) / (image * mirror[axis]), mirror, axis + 1)
-    clear(mirror, axis)
-    mirror[axis] = image
+@inlined
+def entry_of(x: Packs, i: int) -> float:
+    return lanes_of(x)[i // LANES, i % LANES]  # type: ignore[no-any-return]
+
+
+@inlined
+def set_entry(x: Packs, i: int, value: float) -> None:
+    lanes_of(x)[i // LANES, i % LANES] = value

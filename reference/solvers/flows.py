@@ -6,152 +6,160 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.compilation import in_place, inner
-from reference.solvers.iterate import Iterate, layer_of
-from reference.solvers.layers import Layer, add_product, add_scaled, feeding, horizon_of, rows_in, set_scaled
+from reference.solvers.bundles import Bundles, new_packs
+from reference.solvers.compilation import in_place, inlined, inner
+from reference.solvers.iterate import Iterate, caps_of, log_slack
+from reference.solvers.packs import LANES, Pack, Packs, lanes_of, larger, largest, packed, total
 
 # An inflow above this share of the heaviest row has lost nothing that matters to underflow.
 REPRESENTABLE = 1e-200
 
 
 class Flows(NamedTuple):
-    log_target: Array  # [r]: −∞ for a row that carries no mass
+    log_target: Array  # [slot]: −∞ for a row that carries no mass
     reached: Array  # [s]
-    probability: Array  # [j, r]
-    log_mass: Array  # [r] = log_target + the potential of the row's state − probability · potential
+    probability: Packs  # [b, f]
+    log_mass: Array  # [slot] = log_target + the potential of the row's state − probability · potential
     log_out: Array  # [s]
     log_in: Array  # [s]
-    out_share: Array  # [r]: the row's share of its state's outflow
-    in_share: Array  # [j, r]: its share of a successor's inflow
-    slack_share: Array  # [j, r]: the part of that which is slack
-    scaled_mass: Array  # [r]
+    out_share: Array  # [slot]: the row's share of its state's outflow
+    in_share: Packs  # [b, f]: its share of a successor's inflow
+    slack_share: Packs  # [b, f]: the part of that which is slack
+    scaled_mass: Array  # [slot]: relative to the heaviest row
+    scaled_inflow: Array  # [s]: likewise
 
 
 @inner
 def new_flows(iterate: Iterate, log_target: Array) -> Flows:
-    """Finds the states that are reached and the rows that feed them, and freezes the rows that carry no mass."""
-    each, rows, states = iterate.fixed.shape, len(log_target), len(iterate.potential)
+    (count, faces), states = iterate.fixed.shape, len(iterate.potential)
     flows = Flows(
-        log_target.copy(),
+        np.full(count * LANES, -np.inf),
         np.zeros(states, np.bool_),
-        probability=np.zeros(each),
-        log_mass=np.zeros(rows),
+        probability=new_packs(count, faces, 0.0),
+        log_mass=np.zeros(count * LANES),
         log_out=np.zeros(states),
         log_in=np.zeros(states),
-        out_share=np.zeros(rows),
-        in_share=np.zeros(each),
-        slack_share=np.zeros(each),
-        scaled_mass=np.zeros(rows),
+        out_share=np.zeros(count * LANES),
+        in_share=new_packs(count, faces, 0.0),
+        slack_share=new_packs(count, faces, 0.0),
+        scaled_mass=np.zeros(count * LANES),
+        scaled_inflow=np.zeros(states),
     )
-    flows.reached[0] = True
-    for h in range(horizon_of(iterate.layout)):
-        layer = layer_of(iterate, h)
-        for r in rows_in(layer):
-            if not flows.reached[np.int64(r) // iterate.layout.actions]:
-                flows.log_target[r] = -np.inf
-            for j in range(layer.successors):
-                s = layer.first_successor + j
-                if iterate.fixed[j, r] + iterate.free[j, r] > 0:
-                    flows.reached[s] |= flows.log_target[r] > -np.inf
-                    iterate.feeders[s, 0] = r if iterate.feeders[s, 1] == 0 else iterate.feeders[s, 0]
-                    iterate.feeders[s, 1] = r + np.uint64(1)
-                if flows.log_target[r] == -np.inf:
-                    iterate.fixed[j, r] += iterate.free[j, r] * iterate.slack[j, r]
-                    iterate.free[j, r] = iterate.capped[min(j, layer.caps - 1), r] = 0
+    _follow_mass(flows, iterate, log_target)
     return flows
 
 
 @in_place
-def importance(iterate: Iterate, flows: Flows, j: int, r: int) -> float:
+def _follow_mass(flows: Flows, iterate: Iterate, log_target: Array) -> None:
+    """Find the states that are reached, and freeze the rows that carry no mass."""
+    bundles = iterate.bundles
+    flows.reached[0] = True
+    for b in range(len(bundles.faces)):
+        for lane in range(bundles.rows[b]):
+            if flows.reached[bundles.state[b * LANES + lane]]:
+                flows.log_target[b * LANES + lane] = log_target[bundles.first_row[b] + lane]
+        carries = packed(flows.log_target)[b] > -np.inf
+        for f in range(bundles.faces[b]):
+            flows.reached[bundles.feeds[b, f]] |= total(carries * (iterate.fixed[b, f] + iterate.free[b, f])) > 0
+            iterate.fixed[b, f] += (1 - carries) * iterate.free[b, f] * iterate.slack[b, f]
+            iterate.free[b, f] *= carries
+        for c in range(caps_of(iterate, b)):
+            iterate.capped[b, c] *= carries
+        if total(carries) == 0:
+            iterate.freedom[b] = 0
+
+
+@inlined
+def importance(iterate: Iterate, flows: Flows, b: int, f: int) -> Pack:
     """What a slack amounts to, for its own row or for the state that it feeds.
 
     A plain barrier leaves a slack of about `smoothing` on an active face, and so floods any state lighter than that.
     """
-    return iterate.slack[j, r] / iterate.span[j, r] + flows.slack_share[j, r]  # type: ignore[no-any-return]
+    return iterate.slack[b, f] / iterate.span[b, f] + flows.slack_share[b, f]
+
+
+@in_place
+def set_descents(descent: Array, potential: Array, probability: Packs, bundles: Bundles) -> None:
+    """For each slot: the potential of its state − probability · potential."""
+    for slot in range(len(descent)):
+        descent[slot] = potential[bundles.state[slot]]
+    for b in range(len(bundles.faces)):
+        remainder = packed(descent)[b]
+        for f in range(bundles.faces[b]):
+            remainder -= probability[b, f] * potential[bundles.feeds[b, f]]
+        packed(descent)[b] = remainder
 
 
 @in_place
 def update_flows(flows: Flows, iterate: Iterate) -> float:
-    """Recompute everything from the potentials and the slacks. Returns the largest |ln(out / in)|."""
-    imbalance = 0.0
-    for h in range(horizon_of(iterate.layout)):
-        layer = layer_of(iterate, h)
-        _update_masses(flows, iterate, layer)
-        _update_inflows(flows, iterate, layer)
-        for s in range(layer.first_state, layer.first_successor):
-            if flows.reached[s]:
-                _update_outflow(flows, s, iterate.layout.actions)
-                imbalance = np.maximum(imbalance, abs(flows.log_out[s] - flows.log_in[s]))
+    """Recompute everything from the potentials and the slacks. Returns the largest |ln(out / in)|, or NaN."""
+    bundles, heaviest = iterate.bundles, -np.inf
+    for b in range(len(bundles.faces)):
+        for f in range(bundles.faces[b]):
+            flows.probability[b, f] = iterate.fixed[b, f] + iterate.free[b, f] * iterate.slack[b, f]
+    set_descents(flows.log_mass, iterate.potential, flows.probability, bundles)
+    for b in range(len(bundles.faces)):
+        packed(flows.log_mass)[b] += packed(flows.log_target)[b]
+        heaviest = larger(packed(flows.log_mass)[b], heaviest)
+    log_scale, imbalance = largest(heaviest), 0.0
+    _update_outflows(flows, bundles, log_scale)
+    _update_inflows(flows, iterate, log_scale)
+    for s in range(len(bundles.first_slot)):
+        if flows.reached[s]:
+            imbalance = np.maximum(imbalance, abs(flows.log_out[s] - flows.log_in[s]))
     return imbalance
 
 
 @in_place
-def _update_masses(flows: Flows, iterate: Iterate, layer: Layer) -> None:
-    actions = iterate.layout.actions
-    for s in range(layer.first_state, layer.first_successor):
-        for r in range(s * actions, (s + 1) * actions):
-            flows.log_mass[r] = flows.log_target[r] + iterate.potential[s]
-    for j in range(layer.successors):
-        fed = feeding(iterate.feeders, layer, j)
-        set_scaled(flows.probability[j], 1.0, iterate.fixed[j], fed)
-        add_product(flows.probability[j], iterate.free[j], iterate.slack[j], fed)
-        add_scaled(flows.log_mass, -iterate.potential[layer.first_successor + j], flows.probability[j], fed)
+def _update_outflows(flows: Flows, bundles: Bundles, log_scale: float) -> None:
+    for s in range(len(bundles.first_slot)):
+        if flows.reached[s]:
+            slots, heaviest, outflow = range(bundles.first_slot[s], bundles.first_slot[s] + bundles.actions), -np.inf, 0.0
+            for slot in slots:
+                heaviest = max(heaviest, flows.log_mass[slot])
+            for slot in slots:
+                flows.out_share[slot] = exp(flows.log_mass[slot] - heaviest)
+                outflow += flows.out_share[slot]
+            flows.log_out[s], scale = heaviest + log(outflow), exp(heaviest - log_scale)
+            for slot in slots:
+                flows.scaled_mass[slot] = flows.out_share[slot] * scale
+                flows.out_share[slot] /= outflow
 
 
 @in_place
-def _update_outflow(flows: Flows, state: int, actions: int) -> None:
-    rows, heaviest, total = range(state * actions, (state + 1) * actions), -np.inf, 0.0
-    for r in rows:
-        heaviest = max(heaviest, flows.log_mass[r])
-    for r in rows:
-        flows.out_share[r] = exp(flows.log_mass[r] - heaviest)
-        total += flows.out_share[r]
-    for r in rows:
-        flows.out_share[r] /= total
-    flows.log_out[state] = heaviest + log(total)
+def _update_inflows(flows: Flows, iterate: Iterate, log_scale: float) -> None:
+    bundles, mass, inflow = iterate.bundles, packed(flows.scaled_mass), flows.scaled_inflow
+    for s in range(len(inflow)):
+        inflow[s] = 0
+    for b in range(len(bundles.faces)):
+        for f in range(bundles.faces[b]):
+            inflow[bundles.feeds[b, f]] += total(mass[b] * flows.probability[b, f])
+    for b in range(len(bundles.faces)):
+        for f in range(bundles.faces[b]):
+            weight = mass[b] * (1 / max(inflow[bundles.feeds[b, f]], REPRESENTABLE))
+            flows.in_share[b, f] = weight * flows.probability[b, f]
+            flows.slack_share[b, f] = weight * iterate.free[b, f] * iterate.slack[b, f]
+    for s in range(1, len(inflow) - 1):
+        if flows.reached[s]:
+            faint = inflow[s] < REPRESENTABLE
+            flows.log_in[s] = _share_faint_inflow(flows, iterate, s) if faint else log_scale + log(inflow[s])
 
 
 @in_place
-def _update_inflows(flows: Flows, iterate: Iterate, layer: Layer) -> None:
-    heaviest = -np.inf
-    for r in rows_in(layer):
-        heaviest = max(heaviest, flows.log_mass[r])
-    for r in rows_in(layer):
-        flows.scaled_mass[r] = exp(flows.log_mass[r] - heaviest)
-    for j in range(layer.successors):
-        if flows.reached[layer.first_successor + j]:
-            fed = feeding(iterate.feeders, layer, j)
-            for r in rows_in(fed):
-                flows.slack_share[j, r] = flows.scaled_mass[r] * iterate.free[j, r] * iterate.slack[j, r]
-                flows.in_share[j, r] = flows.scaled_mass[r] * flows.probability[j, r]
-            log_scale, total = heaviest, _sum(flows.in_share[j], fed)
-            if total < REPRESENTABLE:
-                log_scale = _rescale_faint_inflow(flows, iterate, fed, j)
-                total = _sum(flows.in_share[j], fed)
-            flows.log_in[layer.first_successor + j] = log_scale + log(total)
-            reciprocal = 1 / total
-            for r in rows_in(fed):
-                flows.slack_share[j, r] *= reciprocal
-                flows.in_share[j, r] *= reciprocal
-
-
-@in_place
-def _rescale_faint_inflow(flows: Flows, iterate: Iterate, layer: Layer, j: int) -> float:
-    """Form the terms of an inflow from their logarithms, relative to the largest, whose logarithm is returned."""
-    largest = -np.inf
-    for r in rows_in(layer):
-        flows.in_share[j, r] = flows.log_mass[r] + log(iterate.fixed[j, r])
-        flows.slack_share[j, r] = flows.log_mass[r] + iterate.log_slack[j, r] if iterate.free[j, r] else -np.inf
-        largest = max(largest, flows.in_share[j, r], flows.slack_share[j, r])
-    for r in rows_in(layer):
-        flows.slack_share[j, r] = exp(flows.slack_share[j, r] - largest)
-        flows.in_share[j, r] = exp(flows.in_share[j, r] - largest) + flows.slack_share[j, r]
-    return largest
-
-
-@in_place
-def _sum(values: Array, layer: Layer) -> float:
-    total = 0.0
-    for r in rows_in(layer):
-        total += values[r]
-    return total
+def _share_faint_inflow(flows: Flows, iterate: Iterate, state: int) -> float:
+    """Form the terms of an inflow from their logarithms, and return its own."""
+    bundles, in_share, slack_share = iterate.bundles, lanes_of(flows.in_share), lanes_of(flows.slack_share)
+    log_inflow = -np.inf
+    for summed in (False, True):
+        for b in range(len(bundles.faces)):
+            for f in range(bundles.faces[b]):
+                for lane in range(LANES if bundles.feeds[b, f] == state else 0):
+                    log_mass, is_free = flows.log_mass[b * LANES + lane], lanes_of(iterate.free)[b, f, lane]
+                    through_slack = log_mass + log_slack(iterate, b, f, lane) if is_free else -np.inf
+                    term = np.logaddexp(log_mass + log(lanes_of(iterate.fixed)[b, f, lane]), through_slack)
+                    if summed:
+                        in_share[b, f, lane] = exp(term - log_inflow)
+                        slack_share[b, f, lane] = exp(through_slack - log_inflow)
+                    else:
+                        log_inflow = np.logaddexp(log_inflow, term)
+    return log_inflow

@@ -1,7 +1,7 @@
 """The unknowns of the projection, in the form that rows of both kinds share.
 
-The probability of successor j is fixed + free · slack, where slack ≥ 0. A row also has caps: the ball, if it came
-from an ellipsoid, or else an upper bound for each successor.
+The probability of the successor that face f feeds is fixed + free · slack, where slack ≥ 0. A row also has caps: the
+ball, if it came from an ellipsoid, or else an upper bound for each face.
 """
 
 from math import log
@@ -10,28 +10,31 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.compilation import in_place, inner
-from reference.solvers.layers import Layer, Layout, horizon_of
+from reference.solvers.bundles import Bundles, most_of, new_packs
+from reference.solvers.compilation import inlined, inner
+from reference.solvers.packs import LANES, Packs, lanes_of
+
+# Above this, a slack and its reciprocal are ordinary floats. Below it, the slack's logarithm is what counts.
+FAINT = 1e-260
 
 
 class Iterate(NamedTuple):
     """On the central path, push · importance = smoothing for each slack, and pull · room = smoothing · reach."""
 
-    layout: Layout
+    bundles: Bundles
     boxed: bool
-    freedom: Array  # [h]
-    feeders: Array  # [s, 2]: the first row that can lead to a state, and the end of the last
+    freedom: Array  # [b]: the most coordinates that a row has, and 0 if no row can vary
     potential: Array  # [s]
-    fixed: Array  # [j, r]
-    free: Array  # [j, r]: 1 or 0
-    span: Array  # [j, r]: how large the slack can be
-    slack: Array  # [j, r]: may underflow, unlike its logarithm
-    log_slack: Array  # [j, r]
-    push: Array  # [j, r]: the multiplier of slack ≥ 0
-    capped: Array  # [c, r]: 1 or 0
-    reach: Array  # [c, r]: how far a probability can move within the cap
-    room: Array  # [c, r]: the cap's own slack
-    pull: Array  # [c, r]: its multiplier
+    fixed: Packs  # [b, f]
+    free: Packs  # [b, f]: 1 or 0
+    span: Packs  # [b, f]: how large the slack can be
+    slack: Packs  # [b, f]
+    log_faint: Array  # [b, f, lane]: the logarithm of a slack that is FAINT
+    push: Packs  # [b, f]: the multiplier of slack ≥ 0
+    capped: Packs  # [b, c]: 1 or 0
+    reach: Packs  # [b, c]: how far a probability can move within the cap
+    room: Packs  # [b, c]: the cap's own slack
+    pull: Packs  # [b, c]: its multiplier
 
 
 class Direction(NamedTuple):
@@ -40,52 +43,58 @@ class Direction(NamedTuple):
     Until the rows have been solved, `push` and `pull` hold the multipliers that the step aims at.
     """
 
-    potential: Array  # [s]; first the right-hand side that goes with `jacobian`
-    jacobian: Array  # [s, t], where t counts from the first state of the layer before that of s
-    slack: Array
-    push: Array
-    room: Array
-    pull: Array
+    potential: Array  # [s]
+    slack: Packs
+    push: Packs
+    room: Packs
+    pull: Packs
 
 
 @inner
-def new_iterate(layout: Layout, successors: int, boxed: bool) -> tuple[Iterate, Direction]:
+def new_iterate(bundles: Bundles, boxed: bool) -> tuple[Iterate, Direction]:
     """An iterate in which nothing is free, with harmless values where a mask is 0, and room for a direction."""
-    states, rows = layout.first_state[-1], layout.first_state[-2] * layout.actions
-    each, cap = (successors, rows), (successors if boxed else 1, rows)
+    states, count, faces = len(bundles.first_slot) + 1, len(bundles.faces), most_of(bundles.faces)
+    caps = faces if boxed else 1
     iterate = Iterate(
-        layout,
+        bundles,
         boxed,
-        np.zeros(horizon_of(layout), np.int64),
-        np.zeros((states, 2), np.uint64),
+        np.zeros(count, np.uint32),
         np.zeros(states),
-        fixed=np.zeros(each),
-        free=np.zeros(each),
-        span=np.ones(each),
-        slack=np.ones(each),
-        log_slack=np.zeros(each),
-        push=np.ones(each),
-        capped=np.zeros(cap),
-        reach=np.ones(cap),
-        room=np.ones(cap),
-        pull=np.ones(cap),
+        fixed=new_packs(count, faces, 0.0),
+        free=new_packs(count, faces, 0.0),
+        span=new_packs(count, faces, 1.0),
+        slack=new_packs(count, faces, 1.0),
+        log_faint=np.empty((count, faces, LANES)),
+        push=new_packs(count, faces, 1.0),
+        capped=new_packs(count, caps, 0.0),
+        reach=new_packs(count, caps, 1.0),
+        room=new_packs(count, caps, 1.0),
+        pull=new_packs(count, caps, 1.0),
     )
-    jacobian = np.zeros((states, 3 * successors))
-    return iterate, Direction(np.zeros(states), jacobian, np.zeros(each), np.zeros(each), np.zeros(cap), np.zeros(cap))
-
-
-@in_place
-def free_slack(iterate: Iterate, successor: int, row: int, value: float, span: float) -> None:
-    iterate.free[successor, row], iterate.span[successor, row] = 1, span
-    iterate.slack[successor, row], iterate.log_slack[successor, row] = value, log(value)
-
-
-@in_place
-def layer_of(iterate: Iterate, h: int) -> Layer:
-    first, actions = iterate.layout
-    successors = first[h + 2] - first[h + 1]
-    rows = np.uint64(first[h] * actions), np.uint64(first[h + 1] * actions)
-    caps = successors if iterate.boxed else 1
-    return Layer(
-        h, rows[0], rows[1], first[h], first[h + 1] - first[h], first[h + 1], successors, caps, iterate.freedom[h]
+    return iterate, Direction(
+        np.zeros(states),
+        slack=new_packs(count, faces, 0.0),
+        push=new_packs(count, faces, 0.0),
+        room=new_packs(count, caps, 0.0),
+        pull=new_packs(count, caps, 0.0),
     )
+
+
+@inlined
+def caps_of(iterate: Iterate, b: int) -> int:
+    return iterate.bundles.faces[b] if iterate.boxed else 1
+
+
+@inlined
+def free_slack(iterate: Iterate, b: int, f: int, lane: int, value: float, span: float) -> None:
+    lanes_of(iterate.free)[b, f, lane] = 1
+    lanes_of(iterate.span)[b, f, lane] = span
+    lanes_of(iterate.slack)[b, f, lane] = value
+    if value < FAINT:
+        iterate.log_faint[b, f, lane] = log(value)
+
+
+@inlined
+def log_slack(iterate: Iterate, b: int, f: int, lane: int) -> float:
+    slack = lanes_of(iterate.slack)[b, f, lane]
+    return iterate.log_faint[b, f, lane] if slack < FAINT else log(slack)

@@ -18,7 +18,7 @@ from reference.solvers.whitening import whiten
 
 def ellipsoid_rows(vectors: Layered, ellipsoids: Sequence[tuple[Array, Array, float]]) -> RowSets:
     """Row (s,a) of layer h holds the distributions vectors[h][s, a] @ x, with x in (center, gram, radius)[h]."""
-    sets = new_row_sets(vectors, vectors[0].shape[3] - 1)
+    sets = new_row_sets(vectors, vectors[0].shape[3])
     for h, (layer, (center, gram, radius)) in enumerate(zip(vectors, ellipsoids, strict=True)):
         rows = _floats(layer).reshape(-1, *layer.shape[2:])
         if (empty := add_layer(sets, h, rows, _floats(center), _floats(gram), float(radius))) != NONE_EMPTY:
@@ -55,7 +55,7 @@ def project(sets: RowSets, log_target: Layered) -> tuple[list[Array], list[Array
         raise InvalidInput("q·exp(−η·loss_estimate) must be finite and not negative")
     log_mass, rows, potentials = _solve(sets, target)
     layers, actions = list(pairwise(sets.layout.first_state.tolist())), sets.layout.actions
-    log_mass, rows = log_mass.reshape(-1, actions), rows.T.reshape(-1, actions, len(rows))
+    log_mass, rows = log_mass.reshape(-1, actions), rows.reshape(-1, actions, rows.shape[1])
     return (
         [log_mass[start:end] for start, end in layers[:-1]],
         [rows[start:end, :, : beyond - end] for (start, end), (_, beyond) in pairwise(layers)],

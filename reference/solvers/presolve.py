@@ -1,14 +1,15 @@
 """Reduce a row's set until it has a point strictly inside, or is a single point, or turns out to be empty."""
 
-from math import sqrt
+from math import copysign, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from reference.arrays import Array
 from reference.errors import SolverFailure
-from reference.solvers.compilation import in_place, inner
-from reference.solvers.dense import add_multiple, assign, clear, dot, norm, reflect
+from reference.solvers.compilation import in_place, inlined, inner
+from reference.solvers.dense import add_multiple, assign, clear, dot, entry_of, new_vectors, norm, set_entry
+from reference.solvers.packs import Packs, packed
 from reference.solvers.row_sets import RowSets
 from reference.solvers.support import Walk, maximise, new_walk
 from reference.solvers.tolerances import DUST, EMPTINESS
@@ -24,10 +25,10 @@ class Draft(NamedTuple):
     fixed: Array
     feeds: Array
     offset: Array
-    normal: Array
+    normal: Packs
     scale: Array
     lifted_offset: Array
-    lifted_normal: Array
+    lifted_normal: Packs
     lifted_scale: Array
     walk: Walk
 
@@ -39,24 +40,25 @@ def new_draft(faces: int, size: int) -> Draft:
         np.zeros(faces),
         np.zeros(faces + 1, np.int64),
         np.zeros(faces + 1),
-        np.zeros((faces + 1, size)),
+        new_vectors(faces + 1, size),
         np.zeros(faces + 1),
         np.zeros(faces),
-        np.zeros((faces, size + 1)),
+        new_vectors(faces, size + 1),
         np.zeros(faces),
         new_walk(faces, size + 1),
     )
 
 
-@in_place
+@inlined
 def begin(draft: Draft, size: int) -> None:
     """Start a row that has `size` coordinates, and so far no face and no fixed part."""
     draft.extent[0], draft.extent[1] = 0, size
-    clear(draft.fixed, len(draft.fixed))
+    for j in range(len(draft.fixed)):
+        draft.fixed[j] = 0
 
 
-@in_place
-def add_face(draft: Draft, feeds: int, offset: float, stretch: float, normal: Array, scale: float) -> None:
+@inlined
+def add_face(draft: Draft, feeds: int, offset: float, stretch: float, normal: Packs, scale: float) -> None:
     """Append the face offset + stretch · normal·w ≥ 0."""
     f = draft.extent[0]
     draft.feeds[f], draft.offset[f], draft.scale[f] = feeds, offset, scale
@@ -73,12 +75,13 @@ def close_face(draft: Draft, face: int) -> bool:
         return False
     if length > DUST * draft.scale[face]:
         last = size - 1
-        reflect(draft.normal, faces, face, last)
-        height = min(1.0, max(-1.0, -draft.offset[face] / draft.normal[face, last]))
+        _reflect(draft, face, last)
+        height = min(1.0, max(-1.0, -draft.offset[face] / entry_of(draft.normal[face], last)))
         radius = sqrt((1 - height) * (1 + height))
         for f in range(faces):
-            draft.offset[f] += height * draft.normal[f, last]
+            draft.offset[f] += height * entry_of(draft.normal[f], last)
             assign(draft.normal[f], radius, draft.normal[f], last)
+            set_entry(draft.normal[f], last, 0.0)
         draft.extent[1] = last
     draft.offset[face] = 0
     clear(draft.normal[face], size)
@@ -99,7 +102,7 @@ def finish(draft: Draft, sets: RowSets, row: int) -> bool:
     return False
 
 
-@in_place
+@inlined
 def _absorb_constant_faces(draft: Draft) -> bool:
     """Move the slack of each face that does not vary into the fixed part. False if one is negative."""
     faces, size = draft.extent[0], draft.extent[1]
@@ -121,41 +124,67 @@ def _drop_idle_coordinates(draft: Draft) -> None:
     faces, size = draft.extent[0], draft.extent[1]
     if size > faces:
         for f in range(faces):
-            reflect(draft.normal, faces, f, size - 1 - f)
+            _reflect(draft, f, size - 1 - f)
         for f in range(faces):
-            for i in range(faces):
-                draft.normal[f, i] = draft.normal[f, size - faces + i]
+            for i in range(size):
+                set_entry(draft.normal[f], i, entry_of(draft.normal[f], size - faces + i) if i < faces else 0.0)
         draft.extent[1] = faces
 
 
 @in_place
+def _reflect(draft: Draft, pivot: int, axis: int) -> None:
+    """Apply to each normal the Householder reflection that empties normal[pivot, :axis] into its `axis`."""
+    faces, size, normal, mirror = draft.extent[0], draft.extent[1], draft.normal, draft.walk.target
+    assign(mirror, 1.0, normal[pivot], size)
+    for i in range(axis + 1, size):
+        set_entry(mirror, i, 0.0)
+    length, last = norm(mirror, size), entry_of(mirror, axis)
+    if length > 0:
+        image = -copysign(length, last)
+        add_multiple(normal[pivot], -1.0, mirror, size)
+        set_entry(normal[pivot], axis, image)
+        set_entry(mirror, axis, last - image)
+        for f in range(faces):
+            if f != pivot:
+                add_multiple(normal[f], dot(normal[f], mirror, size) / (image * (last - image)), mirror, size)
+
+
+@inlined
 def _find_inner_point(draft: Draft) -> int:
     """1 if `walk.point` is now strictly inside, 0 if the set is flat, and −1 if it is empty.
 
     Maximises t over ‖(w, t)‖ ≤ 1, where w keeps the distance 2t from each face. The slice t = 0 is the set itself.
     """
     faces, size, walk = draft.extent[0], draft.extent[1], draft.walk
-    clear(walk.point, size)
-    centre_serves, nearest = True, 1.0
+    clear(walk.point, size + 1)
+    centre_serves = True
     for f in range(faces):
         length = norm(draft.normal[f], size)
         if draft.offset[f] + length < -EMPTINESS:
             return -1
         centre_serves &= draft.offset[f] >= WELL_INSIDE * min(length, 1 / faces)
-        draft.lifted_offset[f], draft.lifted_scale[f] = max(draft.offset[f] / length, -1.0), draft.scale[f] / length
-        assign(draft.lifted_normal[f], 1 / length, draft.normal[f], size)
-        draft.lifted_normal[f, size] = -2
-        nearest = min(nearest, draft.lifted_offset[f])
     if centre_serves:
         return 1
 
-    clear(walk.objective, size)
-    walk.objective[size], walk.point[size] = 1, nearest / 2
+    nearest = 1.0
+    for f in range(faces):
+        length = norm(draft.normal[f], size)
+        draft.lifted_offset[f], draft.lifted_scale[f] = max(draft.offset[f] / length, -1.0), draft.scale[f] / length
+        clear(draft.lifted_normal[f], size + 1)
+        assign(draft.lifted_normal[f], 1 / length, draft.normal[f], size)
+        set_entry(draft.lifted_normal[f], size, -2.0)
+        nearest = min(nearest, draft.lifted_offset[f])
+    clear(walk.objective, size + 1)
+    set_entry(walk.objective, size, 1.0)
+    set_entry(walk.point, size, nearest / 2)
     if not maximise(walk, draft.lifted_offset, draft.lifted_normal, draft.lifted_scale, faces, size + 1):
         raise SolverFailure("the search for a point inside a row's set did not end")
-    depth = walk.point[size]
-    if depth > DUST * dot(walk.multiplier, draft.lifted_scale, faces):
-        add_multiple(walk.point, -depth, walk.point, size)  # off the sphere, at half the distance from the faces
+    depth, rounding = entry_of(walk.point, size), 0.0
+    for f in range(faces):
+        rounding += DUST * walk.multiplier[f] * draft.lifted_scale[f]
+    if depth > rounding:
+        set_entry(walk.point, size, 0.0)
+        assign(walk.point, 1 - depth, walk.point, size)  # off the sphere, at half the distance from the faces
         return 1
     for f in range(faces):
         depth += walk.multiplier[f] * EMPTINESS / norm(draft.normal[f], size)
@@ -172,12 +201,13 @@ def _tightest_face(draft: Draft) -> int:
     return tightest
 
 
-@in_place
+@inlined
 def _store(draft: Draft, sets: RowSets, row: int) -> None:
     faces, size = draft.extent[0], draft.extent[1]
     sets.faces[row], sets.size[row] = faces, size
-    assign(sets.fixed[row], 1.0, draft.fixed, len(draft.fixed))
-    assign(sets.inside[row], 1.0, draft.walk.point, size)
+    for j in range(len(draft.fixed)):
+        sets.fixed[row, j] = draft.fixed[j]
+    assign(packed(sets.inside)[row], 1.0, draft.walk.point, size)
     for f in range(faces):
         sets.feeds[row, f], sets.offset[row, f], sets.scale[row, f] = draft.feeds[f], draft.offset[f], draft.scale[f]
-        assign(sets.normal[row, f], 1.0, draft.normal[f], size)
+        assign(packed(sets.normal)[row, f], 1.0, draft.normal[f], size)

@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.ball_response import new_responses
+from reference.solvers.ball_response import new_balls, overshoot
 from reference.solvers.box_response import new_boxes
+from reference.solvers.bundles import Bundles, new_bundles
 from reference.solvers.compilation import compiled, in_place
-from reference.solvers.dense import assign
+from reference.solvers.flow_equations import new_equations
 from reference.solvers.flows import Flows, new_flows, update_flows
-from reference.solvers.iterate import layer_of, new_iterate
-from reference.solvers.layers import horizon_of
-from reference.solvers.newton import Rows, find_direction, set_central_multipliers
+from reference.solvers.iterate import Direction, Iterate, new_iterate
+from reference.solvers.newton import System, find_direction, set_central_multipliers
+from reference.solvers.packs import LANES, lanes_of, packed
 from reference.solvers.row_sets import RowSets
 from reference.solvers.stepping import complementarity, largest_mass_change, move, steepest_fall
-from reference.solvers.tableau import new_tableaus, overshoot
+from reference.solvers.tableau import new_tableaus
 
 STALLED, DEAD_END = 0, -1
 
@@ -55,35 +56,49 @@ PACES = (
 
 @compiled
 def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, tuple[Array, Array, Array]]:
-    """The number of iterations, STALLED or DEAD_END; and the log-masses [r], rows [j, r] and potentials [s].
+    """The number of iterations, STALLED or DEAD_END; and the log-masses [r], rows [r, j] and potentials [s].
 
     DEAD_END says that mass can reach a state whose targets are all zero, which the caller must first rule out.
     """
-    iterate, step = new_iterate(sets.layout, sets.fixed.shape[1], len(sets.upper) > 0)
-    tableaus = new_tableaus(sets, iterate)
-    rows = Rows(tableaus, new_responses(tableaus), new_boxes(sets, iterate))
+    bundles = new_bundles(sets)
+    iterate, step = new_iterate(bundles, len(sets.upper) > 0)
+    balls = new_balls(new_tableaus(sets, iterate), iterate)
+    system = System(balls, new_boxes(sets, iterate), new_equations(sets.layout, bundles))
     flows = new_flows(iterate, log_target)
-    solution = flows.log_mass, flows.probability, iterate.potential
-    if _has_dead_end(flows, sets.layout.actions):
-        return DEAD_END, solution
+    work = np.zeros((3, len(flows.log_mass)))
+    outcome = DEAD_END if _has_dead_end(flows, bundles) else _iterate(step, system, iterate, flows, pace, work)
 
+    log_mass, rows = np.zeros(len(log_target)), np.zeros(sets.fixed.shape)
+    for b in range(len(bundles.faces)):
+        for lane in range(bundles.rows[b]):
+            r = bundles.first_row[b] + lane
+            log_mass[r] = flows.log_mass[b * LANES + lane]
+            for f in range(bundles.faces[b]):
+                rows[r, bundles.feeds[b, f] - bundles.first_successor[b]] = lanes_of(flows.probability)[b, f, lane]
+    return outcome, (log_mass, rows, iterate.potential)
+
+
+@in_place
+def _iterate(step: Direction, system: System, iterate: Iterate, flows: Flows, pace: Pace, work: Array) -> int:
+    """Take Newton steps until the answer stands, and return how many, or STALLED. `work` is three numbers a slot."""
     imbalance = update_flows(flows, iterate)
     smoothing = pace.first_smoothing * max(imbalance, ACCURACY**0.5)
-    for h in range(horizon_of(iterate.layout)):
-        set_central_multipliers(iterate.push, iterate.pull, iterate, flows, layer_of(iterate, h), smoothing)
+    set_central_multipliers(iterate.push, iterate.pull, iterate, flows, smoothing)
     shrink, stride, best, best_at = pace.shrink, pace.stride, np.inf, 0
-    work, row_fall, previous = np.zeros(len(log_target)), np.zeros(len(log_target)), np.zeros(len(log_target))
+    unused, row_fall, previous = work[0], packed(work[1]), work[2]
 
     for iteration in range(1, MOST_ITERATIONS):
-        find_direction(step, rows, iterate, flows, smoothing, DRAG * max(1.0, _largest(iterate.potential)))
-        change = largest_mass_change(step, iterate, flows, work)
+        find_direction(step, system, iterate, flows, smoothing, DRAG * max(1.0, _largest(iterate.potential)))
+        change = largest_mass_change(step, iterate, flows, unused)
         length, most_loss = stride / max(change, stride), 1 - shrink / 2
-        fall = max(steepest_fall(step.push, step.pull, work), steepest_fall(step.slack, step.room, row_fall))
+        fall = steepest_fall(step.push, step.pull, iterate, packed(unused))
+        fall = max(fall, steepest_fall(step.slack, step.room, iterate, row_fall))
         shortest = most_loss / max(fall, most_loss / length)
         length = shortest if pace.in_step else length
-        move(step, rows, iterate, row_fall, length, most_loss)
+        move(step, system.balls, iterate, row_fall, length, most_loss)
 
-        assign(previous, 1.0, flows.log_mass, len(previous))
+        for slot in range(len(previous)):
+            previous[slot] = flows.log_mass[slot]
         hoped_for, imbalance = (1 - 0.75 * length) * imbalance, update_flows(flows, iterate)
         gap, undecided = complementarity(iterate, flows)
         if imbalance + gap < best:
@@ -91,13 +106,13 @@ def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, tuple[Arra
         if not imbalance + gap + change < np.inf or iteration > best_at + pace.patience:
             break
         settled = shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, previous)) < ACCURACY
-        if settled and overshoot(tableaus) < MOST_OVERSHOOT:
-            return iteration, solution
+        if settled and overshoot(system.balls.tableaus.coordinate) < MOST_OVERSHOOT:
+            return iteration
 
         stride = max(pace.stride, min(change, 2 * stride if imbalance < hoped_for else stride / 4))
         shrink = min(pace.shrink, max(pace.least_shrink, undecided))
         smoothing = _next_smoothing(smoothing, max(shrink, (1 - length) ** 2) * gap, imbalance, pace)
-    return STALLED, solution
+    return STALLED
 
 
 @in_place
@@ -108,11 +123,11 @@ def _next_smoothing(smoothing: float, wanted: float, imbalance: float, pace: Pac
 
 
 @in_place
-def _has_dead_end(flows: Flows, actions: int) -> bool:
+def _has_dead_end(flows: Flows, bundles: Bundles) -> bool:
     for s in range(len(flows.reached) - 1):
         stuck = flows.reached[s]
-        for r in range(s * actions, (s + 1) * actions):
-            stuck &= flows.log_target[r] == -np.inf
+        for a in range(bundles.actions):
+            stuck &= flows.log_target[bundles.first_slot[s] + a] == -np.inf
         if stuck:
             return True
     return False

@@ -13,7 +13,14 @@ import numpy as np
 from reference.arrays import Array, Layered
 from reference.limits import require_room
 from reference.solvers.compilation import in_place
-from reference.solvers.layers import Layout
+from reference.solvers.dense import padded
+
+
+class Layout(NamedTuple):
+    """States are numbered through the layers, and row r belongs to state r // actions."""
+
+    first_state: Array  # [h], for h = 0..H+1
+    actions: int
 
 
 class RowSets(NamedTuple):
@@ -37,7 +44,7 @@ def new_row_sets(layers: Layered, coordinates: int | None) -> RowSets:
     actions, successors = layers[0].shape[1], max(layer.shape[2] for layer in layers)
     rows = first_state[-2] * actions
     faces, size = (0, 0) if coordinates is None else (successors, min(coordinates, successors))
-    require_room("the confidence set, with each layer padded to the widest,", rows * successors * (size + 1))
+    require_room("the confidence set, with each layer padded to the widest,", rows * successors * max(size, 1))
     return RowSets(
         Layout(np.array(first_state), actions),
         fixed=np.zeros((rows, successors)),
@@ -46,10 +53,15 @@ def new_row_sets(layers: Layered, coordinates: int | None) -> RowSets:
         size=np.zeros(rows, np.int64),
         feeds=np.zeros((rows, faces), np.int64),
         offset=np.zeros((rows, faces)),
-        normal=np.zeros((rows, faces, size)),
+        normal=np.zeros((rows, faces, padded(size))),
         scale=np.zeros((rows, faces)),
-        inside=np.zeros((rows, size)),
+        inside=np.zeros((rows, padded(size))),
     )
+
+
+@in_place
+def horizon_of(layout: Layout) -> int:
+    return len(layout.first_state) - 2
 
 
 @in_place

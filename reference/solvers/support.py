@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.compilation import in_place, inner
-from reference.solvers.dense import add_multiple, assign, clear, dot, norm
+from reference.solvers.compilation import in_place, inlined, inner
+from reference.solvers.dense import add_multiple, assign, clear, dot, new_vectors, norm
+from reference.solvers.packs import Packs
 from reference.solvers.tolerances import DUST
 
 # Per face. A walk takes one or two steps a face; after this many it turns to Bland's rule, which cannot cycle.
@@ -18,23 +19,23 @@ MOST_STEPS = 200
 class Walk(NamedTuple):
     """The arrays of a walk. The caller sets `objective` and a feasible `point`, and reads `point` and `multiplier`."""
 
-    objective: Array
-    point: Array
+    objective: Packs
+    point: Packs
     multiplier: Array  # for each face: objective + Σ multiplier · normal is a non-negative multiple of the point
     active: Array  # the faces that the walk keeps to
-    basis: Array  # their normals, made orthonormal in that order
-    ascent: Array
-    target: Array
+    basis: Packs  # their normals, made orthonormal in that order
+    ascent: Packs
+    target: Packs
 
 
 @inner
 def new_walk(faces: int, size: int) -> Walk:
-    basis, active = np.zeros((size + 1, size)), np.zeros(size + 1, np.int64)
-    return Walk(np.zeros(size), np.zeros(size), np.zeros(faces), active, basis, np.zeros(size), np.zeros(size))
+    each, active = new_vectors(4, size), np.zeros(size + 1, np.int64)
+    return Walk(each[0], each[1], np.zeros(faces), active, new_vectors(size + 1, size), each[2], each[3])
 
 
 @in_place
-def maximise(walk: Walk, offset: Array, normal: Array, scale: Array, faces: int, size: int) -> bool:
+def maximise(walk: Walk, offset: Array, normal: Packs, scale: Array, faces: int, size: int) -> bool:
     """Maximise objective·w over ‖w‖ ≤ 1 and offset + normal·w ≥ 0. True once the multipliers prove the point optimal.
 
     `scale` is the size of the terms that each face was computed from, and so measures its rounding.
@@ -61,7 +62,7 @@ def maximise(walk: Walk, offset: Array, normal: Array, scale: Array, faces: int,
     return False
 
 
-@in_place
+@inlined
 def _aim(walk: Walk, held: int, size: int, negligible: float) -> float:
     """Set `target` to the best point of the ball on the active faces. Returns the ball's multiplier, or 0 in a tie."""
     if held == size:
@@ -78,8 +79,8 @@ def _aim(walk: Walk, held: int, size: int, negligible: float) -> float:
     return slope / radius
 
 
-@in_place
-def _advance(walk: Walk, offset: Array, normal: Array, scale: Array, faces: int, size: int) -> int:
+@inlined
+def _advance(walk: Walk, offset: Array, normal: Packs, scale: Array, faces: int, size: int) -> int:
     """Move towards `target` as far as the faces allow. Returns the face that stopped the move, or −1."""
     blocking, fraction = -1, 1.0
     for f in range(faces):
@@ -93,12 +94,13 @@ def _advance(walk: Walk, offset: Array, normal: Array, scale: Array, faces: int,
     return blocking
 
 
-@in_place
+@inlined
 def _face_to_leave(
-    walk: Walk, normal: Array, pull: float, faces: int, held: int, size: int, negligible: float, by_index: bool
+    walk: Walk, normal: Packs, pull: float, faces: int, held: int, size: int, negligible: float, by_index: bool
 ) -> int:
     """Solve for the multipliers, and return the position in `active` of one that is negative, or −1."""
-    clear(walk.multiplier, faces)
+    for f in range(faces):
+        walk.multiplier[f] = 0
     unexplained = walk.ascent
     assign(unexplained, pull, walk.point, size)
     add_multiple(unexplained, -1.0, walk.objective, size)
@@ -115,15 +117,15 @@ def _face_to_leave(
     return leaving
 
 
-@in_place
-def _extend_basis(walk: Walk, normal: Array, position: int, size: int) -> None:
+@inlined
+def _extend_basis(walk: Walk, normal: Packs, position: int, size: int) -> None:
     vector = walk.basis[position]
     assign(vector, 1.0, normal[walk.active[position]], size)
     assign(vector, 1 / _orthogonalise(vector, walk.basis, position, size), vector, size)
 
 
-@in_place
-def _orthogonalise(vector: Array, basis: Array, count: int, size: int) -> float:
+@inlined
+def _orthogonalise(vector: Packs, basis: Packs, count: int, size: int) -> float:
     """Remove from `vector` its part in the span of `basis`, and return the length that is left."""
     length = norm(vector, size)
     for _ in range(2):  # after heavy cancellation a second pass is needed, and a third never is

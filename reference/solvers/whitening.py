@@ -6,8 +6,9 @@ import numpy as np
 
 from reference.arrays import Array
 from reference.errors import SolverFailure
-from reference.solvers.compilation import compiled, inner
-from reference.solvers.dense import add_multiple, assign, dot
+from reference.solvers.compilation import compiled, in_place, inner
+from reference.solvers.dense import add_multiple, assign, dot, padded
+from reference.solvers.packs import Packs, packed
 
 # A Cholesky factor loses about as many digits as the largest gram[i, i] · gram⁻¹[i, i] has: a condition number that
 # is blind to the scale of each coordinate. Past this one, the digits are won back.
@@ -16,12 +17,17 @@ WELL_CONDITIONED = 1e3
 SPLITTER = 134217729.0
 
 
-@compiled
 def whiten(vectors: Array, gram: Array) -> Array:
     """Map each row x to L⁻¹x, for an L with LLᵀ = gram. The length of the result is ‖x‖ in the norm of gram⁻¹."""
+    return whiten_padded(vectors, gram)[:, : len(gram)]
+
+
+@compiled
+def whiten_padded(vectors: Array, gram: Array) -> Array:
+    """The same, with columns of zeros up to a whole pack, like every matrix that the functions below return."""
     inverse, condition = _inverse_factor(gram), 0.0
     for i in range(len(gram)):
-        condition = max(condition, gram[i, i] * dot(inverse[i], inverse[i], len(gram)))
+        condition = max(condition, gram[i, i] * dot(packed(inverse)[i], packed(inverse)[i], len(gram)))
     if condition <= WELL_CONDITIONED:
         return _product(vectors, inverse)
     # In the rough coordinates the matrix is nearly the identity, provided that no digit is lost on the way there.
@@ -33,17 +39,18 @@ def whiten(vectors: Array, gram: Array) -> Array:
 def _inverse_factor(gram: Array) -> Array:
     """L⁻ᵀ for the lower Cholesky factor L."""
     size = len(gram)
-    factor, inverse = np.zeros((size, size)), np.zeros((size, size))
+    factor, inverse = np.zeros((size, padded(size))), np.zeros((size, padded(size)))
+    lower, inverted = packed(factor), packed(inverse)
     for i in range(size):
         inverse[i, i] = 1
         for j in range(i):
-            factor[i, j] = (gram[i, j] - dot(factor[i], factor[j], j)) / factor[j, j]
-            add_multiple(inverse[i], -factor[i, j], inverse[j], j + 1)
-        pivot = gram[i, i] - dot(factor[i], factor[i], i)
+            factor[i, j] = (gram[i, j] - dot(lower[i], lower[j], j)) / factor[j, j]
+            add_multiple(inverted[i], -factor[i, j], inverted[j], j + 1)
+        pivot = gram[i, i] - dot(lower[i], lower[i], i)
         if not pivot > 0:
             raise SolverFailure("a Gram matrix is singular to float64; use a larger ridge")
         factor[i, i] = sqrt(pivot)
-        assign(inverse[i], 1 / factor[i, i], inverse[i], i + 1)
+        assign(inverted[i], 1 / factor[i, i], inverted[i], i + 1)
     return _transposed(inverse)
 
 
@@ -59,17 +66,23 @@ def _transposed(square: Array) -> Array:
 @inner
 def _product(left: Array, square: Array) -> Array:
     """left · square. The zeros of `left` cost nothing, and one-hot features have little else."""
-    result = np.zeros(left.shape)
+    result = np.zeros((len(left), square.shape[1]))
+    _add_product(packed(result), left, packed(square))
+    return result
+
+
+@in_place
+def _add_product(target: Packs, left: Array, square: Packs) -> None:
     for i in range(len(left)):
         for k in range(len(square)):
-            add_multiple(result[i], left[i, k], square[k], len(square))
-    return result
+            if left[i, k] != 0:
+                add_multiple(target[i], left[i, k], square[k], len(square))
 
 
 @inner
 def _accurate_product(left: Array, square: Array) -> Array:
     """left · square as if in twice the precision: the algorithm Dot2 of Ogita, Rump and Oishi (2005)."""
-    result, lost = np.zeros(left.shape), np.zeros(left.shape)
+    result, lost = np.zeros((len(left), square.shape[1])), np.zeros((len(left), square.shape[1]))
     for i in range(len(left)):
         for k in range(len(square)):
             x = left[i, k]
@@ -81,5 +94,5 @@ def _accurate_product(left: Array, square: Array) -> Array:
                 in_product = x_low * y_low - (((term - x_high * y_high) - x_low * y_high) - x_high * y_low)
                 in_sum = (before - (total - (total - before))) + (term - (total - before))
                 result[i, j], lost[i, j] = total, lost[i, j] + (in_product + in_sum)
-        add_multiple(result[i], 1.0, lost[i], len(square))
+        add_multiple(packed(result)[i], 1.0, packed(lost)[i], len(square))
     return result
