@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.scenes import PROBLEMS, Scene, in_a_fresh_process, peak_megabytes
+from benchmarks.scenes import PROBLEMS, STAGES, Scene, in_a_fresh_process, peak_megabytes
 from checks.certificates.refined import refined_mirror_step
 from checks.entries import largest_difference
 from lsuob.output import print_table, progress
@@ -29,9 +29,9 @@ class CvxpyPlayer:
         from examples.cvxpy_implementation import Learner  # here, so that the reference's memory does not count it
 
         self.learner = Learner(**scene.header.fields(), solver=solver)
-        if scene.late:
-            regressions = scene.learner().knowledge.regressions
-            self.learner.resume([r.gram for r in regressions], [r.moment for r in regressions], self.learner.q)
+        if scene.stage.played:
+            regressions, q = scene.knowledge.regressions, [np.exp(layer) for layer in scene.knowledge.log_q]
+            self.learner.resume([r.gram for r in regressions], [r.moment for r in regressions], q)
 
     @property
     def policy(self) -> Policy:
@@ -97,17 +97,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--sets", nargs="+", default=["rectangular", "interval"])
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=list(STAGES))
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--speed-only", action="store_true")
     options = parser.parse_args()
 
-    cells, rows = list(product(options.sets, options.problems, (False, True))), []
+    cells, rows = list(product(options.sets, options.problems, options.stages)), []
     with threadpool_limits(1), progress("scenes", len(cells)) as advance:
-        for set_name, name, late in cells:
-            scene = Scene(PROBLEMS[name], set_name, late, options.seed)
-            rows.append([name, set_name, "late" if late else "early", *measure(scene, options.speed_only)])
+        for set_name, name, stage in cells:
+            scene = Scene(PROBLEMS[name], set_name, STAGES[stage], options.seed)
+            rows.append([name, set_name, stage, *measure(scene, options.speed_only)])
             advance(1)
-    header = ["problem", "set", "episodes", "ours, ms", "CVXPY, ms", "solver", "ratio", "error in ln q", "peak MB"]
+    header = ["problem", "set", "stage", "ours, ms", "CVXPY, ms", "solver", "ratio", "error in ln q", "peak MB"]
     print_table(header[: len(rows[0])], rows, numeric=("ours, ms", "CVXPY, ms", "ratio"))
 
 

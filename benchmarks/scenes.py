@@ -14,7 +14,7 @@ import numpy as np
 
 from checks.protocol.trace import TraceHeader
 from lsuob.recording import Recording
-from reference.algorithm import Learner
+from reference.algorithm import Knowledge, Learner
 from reference.instances.adversaries import own, seeded_run
 from reference.instances.built_in import BUILT_IN
 from reference.instances.families import kernel_mixture, random_loss
@@ -24,8 +24,21 @@ from reference.layered_mdp import Shape
 from reference.parameters import theorem1_parameters
 from reference.regression import Regression
 
-# An early scene starts a run of EARLY episodes. A late one starts from LATE episodes' worth of regression data.
-EARLY, LATE = 10_000, 100_000
+
+@dataclass(frozen=True)
+class Stage:
+    """A place in a run. The projection gets harder once q has moved to the edge of what the set allows."""
+
+    planned: int  # K, which sets η and γ
+    samples: int  # of regression data to start from
+    played: int  # episodes before the clock starts
+
+
+STAGES = {
+    "early": Stage(planned=10_000, samples=0, played=0),
+    "middle": Stage(planned=10_000, samples=0, played=5_000),
+    "late": Stage(planned=100_000, samples=100_000, played=5_000),
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,7 @@ PROBLEMS: dict[str, Size | str] = {
 class Scene:
     problem: Size | str  # a string names a built-in instance
     set_name: str = "rectangular"
-    late: bool = False
+    stage: Stage = STAGES["early"]
     seed: int = 0
 
     @cached_property
@@ -62,13 +75,22 @@ class Scene:
     @cached_property
     def header(self) -> TraceHeader:
         mdp = self.instance.mdp
-        parameters = theorem1_parameters(mdp.shape, LATE if self.late else EARLY, mdp.norm_bound)
+        parameters = theorem1_parameters(mdp.shape, self.stage.planned, mdp.norm_bound)
         return TraceHeader(mdp.features, self.set_name, parameters)
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        """What the reference knows when the clock starts."""
+        learner = self.header.learner()
+        if self.stage.samples:
+            learner.knowledge = replace(learner.knowledge, regressions=self._sampled_regressions())
+        for _ in seeded_run(self.instance, learner, own, self.stage.played, self.seed):
+            pass
+        return learner.knowledge
 
     def learner(self) -> Learner:
         learner = self.header.learner()
-        if self.late:
-            learner.knowledge = replace(learner.knowledge, regressions=self._late_regressions())
+        learner.knowledge = self.knowledge
         return learner
 
     def seconds_per_episode(self, player: Player[Any], episodes: int) -> float:
@@ -80,11 +102,12 @@ class Scene:
             raise recording.error
         return (process_time() - start) / episodes
 
-    def _late_regressions(self) -> list[Regression]:
+    def _sampled_regressions(self) -> list[Regression]:
         mdp, rng, regressions = self.instance.mdp, np.random.default_rng(self.seed), []
         for phi, transition in zip(mdp.features, mdp.kernel, strict=True):
             possible = transition > 0
-            regressors, counts = phi[possible], rng.multinomial(LATE, possible[possible] / possible.sum())
+            regressors = phi[possible]
+            counts = rng.multinomial(self.stage.samples, possible[possible] / possible.sum())
             gram = self.header.parameters.ridge * np.eye(mdp.dimension) + (regressors.T * counts) @ regressors
             regressions.append(Regression(gram, regressors.T @ rng.binomial(counts, transition[possible].clip(0, 1))))
         return regressions

@@ -10,6 +10,8 @@ import numba
 from numba.core import event
 from platformdirs import user_cache_path
 
+from reference.solvers.rolled_loops import RolledLoops
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -20,7 +22,8 @@ def _cache_folder() -> str:
 
 
 _CACHE_FOLDER = _cache_folder()
-_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "pipeline_class": RolledLoops}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _IN_PLACE = {**_INNER, "_nrt": False, "fastmath": {"contract"}}
 
 
@@ -28,7 +31,7 @@ def compiled(function: Function) -> Function:
     """Compile an entry point on its first call, and keep the result on disk."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(Function, numba.njit(function, cache=True, error_model="numpy"))
+        return cast(Function, numba.njit(function, cache=True, **_OPTIONS))
     finally:
         numba.config.CACHE_DIR = users_folder
 

@@ -7,32 +7,35 @@ import numpy as np
 from reference.arrays import Array
 from reference.solvers.bundles import Bundles, most_of
 from reference.solvers.compilation import in_place, inlined, inner
+from reference.solvers.dense import add_multiple, clear, dot, padded
 from reference.solvers.flows import Flows
 from reference.solvers.pack_systems import BLOCK
 from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
 from reference.solvers.row_sets import Layout, horizon_of
 
+# A state's equation concerns three layers.
+BEFORE, OWN, AFTER = range(3)
+
 
 class Equations(NamedTuple):
-    """Equation s concerns the states from origin[s] to end[s]: its own layer and the two beside it."""
-
-    origin: Array  # [s]
-    end: Array  # [s]
-    jacobian: Array  # [s, t − origin[s]]
+    layout: Layout
+    place: Array  # [s]: the state's index within its layer
+    jacobian: Array  # [s, BEFORE or OWN or AFTER, place]
     right_side: Array  # [s]
+    solution: Array  # [h, place]
     inflow: Packs  # how ln in of the face in hand changes: with a unit fall of each face's potential, and with none
 
 
 @inner
 def new_equations(layout: Layout, bundles: Bundles) -> Equations:
     first, horizon = layout.first_state, horizon_of(layout)
-    origin, end, width = np.zeros(first[-1], np.uint32), np.zeros(first[-1], np.uint32), 0
-    for h in range(horizon + 1):
+    place = np.zeros(first[-1], np.uint32)
+    for h in range(horizon):
         for s in range(first[h], first[h + 1]):
-            origin[s], end[s] = first[max(h - 1, 0)], first[min(h + 2, horizon)]
-        width = max(width, first[min(h + 2, horizon + 1)] - first[max(h - 1, 0)])
-    inflow = packed(np.zeros((most_of(bundles.faces) + BLOCK) * LANES))
-    return Equations(origin, end, np.zeros((first[-1], width)), np.zeros(first[-1]), inflow)
+            place[s] = s - first[h]
+    width, inflow = padded(most_of(place) + 1), packed(np.zeros((most_of(bundles.faces) + BLOCK) * LANES))
+    jacobian, solution = np.zeros((len(place), 3, width)), np.zeros((horizon + 1, width))
+    return Equations(layout, place, jacobian, np.zeros(len(place)), solution, inflow)
 
 
 @in_place
@@ -41,26 +44,25 @@ def begin_equations(equations: Equations, flows: Flows, bundles: Bundles) -> Non
 
     A row is optimal for the potentials, so its own change moves its mass only to second order.
     """
-    origin, jacobian = equations.origin, equations.jacobian
-    for s in range(len(origin)):
-        for t in range(jacobian.shape[1]):
-            jacobian[s, t] = 0
-        jacobian[s, s - origin[s]] = 1
+    place, jacobian = equations.place, equations.jacobian
+    for s in range(len(place)):
+        for block in range(3):
+            clear(packed(jacobian)[s, block], jacobian.shape[2])
+        jacobian[s, OWN, place[s]] = 1
         equations.right_side[s] = flows.log_in[s] - flows.log_out[s] if flows.reached[s] else 0.0
     for b in range(len(bundles.faces)):
         probability, in_share = lanes_of(flows.probability)[b], lanes_of(flows.in_share)[b]
         for lane in range(bundles.rows[b]):
-            s, share = bundles.state[b * LANES + lane], flows.out_share[b * LANES + lane]
-            own_origin, next_origin = origin[s], origin[bundles.first_successor[b]]
+            s, out_share = bundles.state[b * LANES + lane], flows.out_share[b * LANES + lane]
             for f in range(bundles.faces[b] if flows.reached[s] else 0):
                 successor = bundles.feeds[b, f]
-                jacobian[s, successor - own_origin] -= share * probability[f, lane]
-                jacobian[successor, s - next_origin] -= in_share[f, lane]
+                jacobian[s, AFTER, place[successor]] -= out_share * probability[f, lane]
+                jacobian[successor, BEFORE, place[s]] -= in_share[f, lane]
 
 
 @inlined
 def begin_inflow(equations: Equations, flows: Flows, bundles: Bundles, b: int, f: int) -> None:
-    """What the masses contribute to `inflow`."""
+    """Set `inflow` to what the masses contribute."""
     share = flows.in_share[b, f]
     for g in range(bundles.faces[b]):
         equations.inflow[g] = share * flows.probability[b, g]
@@ -69,30 +71,34 @@ def begin_inflow(equations: Equations, flows: Flows, bundles: Bundles, b: int, f
 
 @inlined
 def add_inflow(equations: Equations, bundles: Bundles, b: int, f: int) -> None:
-    successor = bundles.feeds[b, f]
-    equation, origin = equations.jacobian[successor], equations.origin[successor]
+    equation = equations.jacobian[bundles.feeds[b, f], OWN]
     for g in range(bundles.faces[b]):
-        equation[bundles.feeds[b, g] - origin] += total(equations.inflow[g])
-    equations.right_side[successor] += total(equations.inflow[bundles.faces[b]])
+        equation[equations.place[bundles.feeds[b, g]]] += total(equations.inflow[g])
+    equations.right_side[bundles.feeds[b, f]] += total(equations.inflow[bundles.faces[b]])
 
 
 @in_place
 def solve_equations(change: Array, equations: Equations, reached: Array) -> None:
-    """Gaussian elimination. The matrix is close to a scaled definite one, so it needs no pivoting."""
-    origin, end, jacobian, right_side, _ = equations
-    for s in range(len(change) - 1):  # the last state's potential stays 0
-        if reached[s]:
-            pivot = jacobian[s, s - origin[s] : end[s] - origin[s]]
-            for t in range(s + 1, end[s]):
-                equation = jacobian[t, s - origin[t] :]
-                if equation[0] != 0:
-                    factor = equation[0] / pivot[0]
-                    for i in range(len(pivot)):
-                        equation[i] -= factor * pivot[i]
+    """Gaussian elimination. The matrix is close to a scaled definite one, so it needs no pivoting.
+
+    The potentials of the terminal state and of those that are not reached stay as they are.
+    """
+    (first, _), place, jacobian, right_side, solution, _ = equations
+    horizon, vectors, solved = horizon_of(equations.layout), packed(jacobian), packed(solution)
+    for h in range(horizon):
+        own, after = first[h + 1] - first[h], first[h + 2] - first[h + 1]
+        for s in range(first[h], first[h + 1]):
+            for t in range(s + 1, first[min(h + 2, horizon)] if reached[s] else 0):
+                block = OWN if t < first[h + 1] else BEFORE
+                if jacobian[t, block, place[s]] != 0:
+                    factor = jacobian[t, block, place[s]] / jacobian[s, OWN, place[s]]
+                    add_multiple(vectors[t, block], -factor, vectors[s, OWN], own)
+                    add_multiple(vectors[t, block + 1], -factor, vectors[s, AFTER], after)
                     right_side[t] -= factor * right_side[s]
-    for s in range(len(change) - 2, -1, -1):
-        if reached[s]:
-            pivot, later, remainder = jacobian[s, s - origin[s] : end[s] - origin[s]], change[s:], right_side[s]
-            for i in range(len(pivot) - 1, 0, -1):
-                remainder -= pivot[i] * later[i]
-            change[s] = remainder / pivot[0]
+    for h in range(horizon - 1, -1, -1):
+        own, after = first[h + 1] - first[h], first[h + 2] - first[h + 1]
+        clear(solved[h], own)
+        for s in range(first[h + 1] - 1, first[h] - 1, -1):
+            if reached[s]:
+                known = dot(vectors[s, OWN], solved[h], own) + dot(vectors[s, AFTER], solved[h + 1], after)
+                change[s] = solution[h, place[s]] = (right_side[s] - known) / jacobian[s, OWN, place[s]]

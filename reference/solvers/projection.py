@@ -15,13 +15,13 @@ from reference.solvers.iterate import Direction, Iterate, new_iterate
 from reference.solvers.newton import System, find_direction, set_central_multipliers
 from reference.solvers.packs import LANES, lanes_of, packed
 from reference.solvers.row_sets import RowSets
-from reference.solvers.stepping import complementarity, largest_mass_change, move, steepest_fall
+from reference.solvers.stepping import complementarity, largest_collapse, largest_mass_change, move, steepest_fall
 from reference.solvers.tableau import new_tableaus
 
 STALLED, DEAD_END = 0, -1
 
-# The answer stands once the last step in every log-mass, every relative flow imbalance, and the smaller of every
-# slack and its multiplier are all below this.
+# The answer stands once the last step in every log-mass, every relative flow imbalance, the smaller of every slack
+# and its multiplier, and every multiplier that is still collapsing are all below this.
 ACCURACY = 1e-9
 # Of ‖w‖² − 1: so little that a row can serve as a witness for a certificate.
 MOST_OVERSHOOT = 1e-12
@@ -37,20 +37,22 @@ class Pace(NamedTuple):
     """How boldly the iteration moves. It decides whether and when an answer is found, never what the answer is."""
 
     first_smoothing: float  # as a share of the first imbalance
-    shrink: float  # what a full step leaves of the smoothing, and of a slack at least
-    least_shrink: float  # the same, near the end
+    shrink: float  # what a full step leaves of the smoothing
+    margin: float  # what it leaves of a slack or a multiplier, at least
+    least_margin: float  # the same, near the end
     stride: float  # the change of a log-mass over which the linearisation is always trusted
     in_step: bool  # whether all rows take the shortest row's step, as in the textbook method
     patience: int  # how many iterations may pass without progress
 
 
-# Each is tried if those before it fail. The last is for a state that is fed so faintly that smoothing starves it,
-# or that its mass takes thousands of iterations to fall to where it belongs.
+# Each is tried if those before it fail. The first suits a target near the set, as in a run. The last is for a state
+# that is fed so faintly that smoothing starves it, or that its mass takes thousands of iterations to fall into place.
 PACES = (
-    Pace(first_smoothing=0.03, shrink=0.02, least_shrink=1e-4, stride=5.0, in_step=False, patience=30),
-    Pace(first_smoothing=1.0, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=200),
-    Pace(first_smoothing=0.3, shrink=0.2, least_shrink=0.2, stride=2.0, in_step=True, patience=1000),
-    Pace(first_smoothing=1e-20, shrink=0.1, least_shrink=0.1, stride=3.0, in_step=False, patience=5000),
+    Pace(first_smoothing=3e-4, shrink=1e-5, margin=0.1, least_margin=2e-5, stride=5.0, in_step=False, patience=20),
+    Pace(first_smoothing=0.03, shrink=0.02, margin=0.01, least_margin=5e-5, stride=5.0, in_step=False, patience=30),
+    Pace(first_smoothing=1.0, shrink=0.1, margin=0.05, least_margin=0.05, stride=3.0, in_step=False, patience=200),
+    Pace(first_smoothing=0.3, shrink=0.2, margin=0.1, least_margin=0.1, stride=2.0, in_step=True, patience=1000),
+    Pace(first_smoothing=1e-20, shrink=0.1, margin=0.05, least_margin=0.05, stride=3.0, in_step=False, patience=5000),
 )
 
 
@@ -84,17 +86,18 @@ def _iterate(step: Direction, system: System, iterate: Iterate, flows: Flows, pa
     imbalance = update_flows(flows, iterate)
     smoothing = pace.first_smoothing * max(imbalance, ACCURACY**0.5)
     set_central_multipliers(iterate.push, iterate.pull, iterate, flows, smoothing)
-    shrink, stride, best, best_at = pace.shrink, pace.stride, np.inf, 0
+    margin, stride, best, best_at = pace.margin, pace.stride, np.inf, 0
     unused, row_fall, previous = work[0], packed(work[1]), work[2]
 
     for iteration in range(1, MOST_ITERATIONS):
         find_direction(step, system, iterate, flows, smoothing, DRAG * max(1.0, _largest(iterate.potential)))
         change = largest_mass_change(step, iterate, flows, unused)
-        length, most_loss = stride / max(change, stride), 1 - shrink / 2
+        length, most_loss = stride / max(change, stride), 1 - margin
         fall = steepest_fall(step.push, step.pull, iterate, packed(unused))
         fall = max(fall, steepest_fall(step.slack, step.room, iterate, row_fall))
         shortest = most_loss / max(fall, most_loss / length)
         length = shortest if pace.in_step else length
+        short = shortest > 0.5 and change < ACCURACY and largest_collapse(step, iterate) < ACCURACY
         move(step, system.balls, iterate, row_fall, length, most_loss)
 
         for slot in range(len(previous)):
@@ -105,13 +108,13 @@ def _iterate(step: Direction, system: System, iterate: Iterate, flows: Flows, pa
             best, best_at = imbalance + gap, iteration
         if not imbalance + gap + change < np.inf or iteration > best_at + pace.patience:
             break
-        settled = shortest > 0.5 and max(change, imbalance, undecided, _largest_change(flows, previous)) < ACCURACY
+        settled = short and max(imbalance, undecided, _largest_change(flows, previous)) < ACCURACY
         if settled and overshoot(system.balls.tableaus.coordinate) < MOST_OVERSHOOT:
             return iteration
 
         stride = max(pace.stride, min(change, 2 * stride if imbalance < hoped_for else stride / 4))
-        shrink = min(pace.shrink, max(pace.least_shrink, undecided))
-        smoothing = _next_smoothing(smoothing, max(shrink, (1 - length) ** 2) * gap, imbalance, pace)
+        margin = min(pace.margin, max(pace.least_margin, 10 * undecided))
+        smoothing = _next_smoothing(smoothing, max(min(pace.shrink, 2 * margin), (1 - length) ** 2) * gap, imbalance, pace)
     return STALLED
 
 

@@ -44,6 +44,21 @@ def largest_mass_change(step: Direction, iterate: Iterate, flows: Flows, change:
 
 
 @in_place
+def largest_collapse(step: Direction, iterate: Iterate) -> float:
+    """The largest multiplier that a full step would more than halve.
+
+    A multiplier that is far too large stiffens its row, whose step is then short however far it is from its optimum.
+    """
+    most = 0.0
+    for b in range(len(iterate.freedom)):
+        for f in range(iterate.bundles.faces[b]):
+            most = larger(where(step.push[b, f] < -0.5, iterate.push[b, f], 0), most)
+        for c in range(caps_of(iterate, b)):
+            most = larger(where(step.pull[b, c] < -0.5, iterate.pull[b, c], 0), most)
+    return largest(most)
+
+
+@in_place
 def steepest_fall(slacks: Packs, rooms: Packs, iterate: Iterate, fall: Packs) -> float:
     """Set `fall` to the largest relative loss in each row, and return the largest of all."""
     steepest = 0.0
