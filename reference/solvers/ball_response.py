@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.solvers.bundles import new_packs
-from reference.solvers.compilation import in_place, inlined, inner
+from reference.solvers.compilation import inlined, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate
 from reference.solvers.pack_systems import BLOCK, add_combination, solve_in_place
-from reference.solvers.packs import LANES, Packs, larger, largest, packed
+from reference.solvers.packs import LANES, Packs, packed
 from reference.solvers.tableau import Tableaus, linked, rebase, relate
 
 
@@ -78,18 +78,6 @@ def substitute_into_balls(step: Direction, balls: Balls, iterate: Iterate, b: in
         else:
             balls.coordinate_change[b, i - faces] = quantity
     step.room[b, 0] = (step.pull[b, 0] - change[last]) / iterate.pull[b, 0] - 1
-
-
-@in_place
-def overshoot(coordinate: Packs) -> float:
-    """The largest ‖w‖² − 1. A step keeps to the ball only to first order."""
-    worst = 0.0
-    for b in range(len(coordinate)):
-        squared = 0.0
-        for k in range(coordinate.shape[1]):
-            squared += coordinate[b, k] * coordinate[b, k]
-        worst = larger(squared - 1, worst)
-    return largest(worst)
 
 
 @inlined

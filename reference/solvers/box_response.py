@@ -93,7 +93,7 @@ def solve_boxes(step: Direction, boxes: Boxes, iterate: Iterate, b: int, drag: f
         claimed += where(nearly_full, -room, iterate.free[b, f] * slack)
     reciprocal = where(weights > 0, 1 / weights, 0)
     boxes.heaviest[b] = heaviest
-    boxes.lift[b] = (where(larger(unclaimed, -unclaimed) > DUST, unclaimed, 0) - claimed) * reciprocal
+    boxes.lift[b] = (where(abs(unclaimed) > DUST, unclaimed, 0) - claimed) * reciprocal
     level = 0.0
     for f in range(faces):
         boxes.weight[b, f] *= reciprocal
@@ -105,7 +105,9 @@ def solve_boxes(step: Direction, boxes: Boxes, iterate: Iterate, b: int, drag: f
 
 
 @inlined
-def add_box_response(inflow: Packs, step: Direction, boxes: Boxes, iterate: Iterate, flows: Flows, b: int, f: int) -> None:
+def add_box_response(
+    inflow: Packs, step: Direction, boxes: Boxes, iterate: Iterate, flows: Flows, b: int, f: int
+) -> None:
     """Add to `inflow` what the slack of face f contributes, for a unit fall of each face's potential and for none."""
     faces, yielding, own = iterate.bundles.faces[b], flows.slack_share[b, f] * boxes.compliance[b, f], 0.0
     for g in range(faces):

@@ -28,7 +28,9 @@ def add_layer(sets: RowSets, layer: int, vectors: Array, center: Array, gram: Ar
 
 
 @in_place
-def _add_rows(sets: RowSets, layer: int, draft: Draft, vectors: Array, axes: Packs, center: Array, radius: float) -> int:
+def _add_rows(
+    sets: RowSets, layer: int, draft: Draft, vectors: Array, axes: Packs, center: Array, radius: float
+) -> int:
     successors, size = len(draft.fixed), len(center)
     for r, row in enumerate(rows_of(sets, layer)):
         begin(draft, size)

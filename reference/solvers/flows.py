@@ -25,6 +25,7 @@ class Flows(NamedTuple):
     out_share: Array  # [slot]: the row's share of its state's outflow
     in_share: Packs  # [b, f]: its share of a successor's inflow
     slack_share: Packs  # [b, f]: the part of that which is slack
+    stake: Packs  # [b, f]: the same, unless `tie_stakes` has added the shares of the slacks that move with this one
     scaled_mass: Array  # [slot]: relative to the heaviest row
     scaled_inflow: Array  # [s]: likewise
 
@@ -42,6 +43,7 @@ def new_flows(iterate: Iterate, log_target: Array) -> Flows:
         out_share=np.zeros(count * LANES),
         in_share=new_packs(count, faces, 0.0),
         slack_share=new_packs(count, faces, 0.0),
+        stake=new_packs(count, faces, 0.0),
         scaled_mass=np.zeros(count * LANES),
         scaled_inflow=np.zeros(states),
     )
@@ -75,7 +77,7 @@ def importance(iterate: Iterate, flows: Flows, b: int, f: int) -> Pack:
 
     A plain barrier leaves a slack of about `smoothing` on an active face, and so floods any state lighter than that.
     """
-    return iterate.slack[b, f] / iterate.span[b, f] + flows.slack_share[b, f]
+    return iterate.slack[b, f] / iterate.span[b, f] + flows.stake[b, f]
 
 
 @in_place
@@ -114,7 +116,11 @@ def update_flows(flows: Flows, iterate: Iterate) -> float:
 def _update_outflows(flows: Flows, bundles: Bundles, log_scale: float) -> None:
     for s in range(len(bundles.first_slot)):
         if flows.reached[s]:
-            slots, heaviest, outflow = range(bundles.first_slot[s], bundles.first_slot[s] + bundles.actions), -np.inf, 0.0
+            slots, heaviest, outflow = (
+                range(bundles.first_slot[s], bundles.first_slot[s] + bundles.actions),
+                -np.inf,
+                0.0,
+            )
             for slot in slots:
                 heaviest = max(heaviest, flows.log_mass[slot])
             for slot in slots:
@@ -138,7 +144,7 @@ def _update_inflows(flows: Flows, iterate: Iterate, log_scale: float) -> None:
         for f in range(bundles.faces[b]):
             weight = mass[b] * (1 / max(inflow[bundles.feeds[b, f]], REPRESENTABLE))
             flows.in_share[b, f] = weight * flows.probability[b, f]
-            flows.slack_share[b, f] = weight * iterate.free[b, f] * iterate.slack[b, f]
+            flows.slack_share[b, f] = flows.stake[b, f] = weight * iterate.free[b, f] * iterate.slack[b, f]
     for s in range(1, len(inflow) - 1):
         if flows.reached[s]:
             faint = inflow[s] < REPRESENTABLE
@@ -159,7 +165,7 @@ def _share_faint_inflow(flows: Flows, iterate: Iterate, state: int) -> float:
                     term = np.logaddexp(log_mass + log(lanes_of(iterate.fixed)[b, f, lane]), through_slack)
                     if summed:
                         in_share[b, f, lane] = exp(term - log_inflow)
-                        slack_share[b, f, lane] = exp(through_slack - log_inflow)
+                        slack_share[b, f, lane] = lanes_of(flows.stake)[b, f, lane] = exp(through_slack - log_inflow)
                     else:
                         log_inflow = np.logaddexp(log_inflow, term)
     return log_inflow

@@ -64,7 +64,8 @@ class _PackType(types.Type):  # type: ignore[misc]
         return Conversion.safe if isinstance(other, types.Number | types.Boolean) else None
 
 
-_PACK, _VECTOR = _PackType("pack"), ir.VectorType(ir.DoubleType(), LANES)
+_FLOAT = ir.DoubleType()
+_PACK, _VECTOR = _PackType("pack"), ir.VectorType(_FLOAT, LANES)
 _ZERO = _VECTOR(None)
 register_model(_PackType)(lambda manager, pack: models.PrimitiveModel(manager, pack, _VECTOR))
 
@@ -94,11 +95,11 @@ def _choice(symbol: str) -> Callable[..., Any]:
     return lambda builder, x, y: builder.select(builder.fcmp_ordered(symbol, x, y), x, y)
 
 
-def _reduction(name: str, *start: Any) -> Callable[..., Any]:
+def _intrinsic(name: str, result: Any, *start: Any) -> Callable[..., Any]:
     def emit(builder: Any, pack: Any) -> Any:
-        kind = ir.FunctionType(ir.DoubleType(), [value.type for value in (*start, pack)])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}.v{LANES}f64")
-        return builder.call(function, [*start, pack], fastmath=["reassoc"])  # in pairs, not one after another
+        kind = ir.FunctionType(result, [value.type for value in (*start, pack)])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+        return builder.call(function, [*start, pack], fastmath=["reassoc"])  # a sum in pairs, not one after another
 
     return emit
 
@@ -132,10 +133,11 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
 for _name, _symbol in {"lt": "<", "gt": ">", "eq": "=="}.items():
     _define(getattr(operator, _name), 2, _comparison(_symbol))
 _define(operator.neg, 1, ir.IRBuilder.fneg)
+_define(abs, 1, _intrinsic("fabs", _VECTOR))
 _define(where, 3, lambda builder, test, x, y: builder.select(builder.fcmp_unordered("!=", test, _ZERO), x, y))
 _define(larger, 2, _choice(">"))
 _define(smaller, 2, _choice("<"))
-_define(total, 1, _reduction("fadd", ir.DoubleType()(-0.0)), types.float64)
-_define(largest, 1, _reduction("fmax"), types.float64)
+_define(total, 1, _intrinsic("vector.reduce.fadd", _FLOAT, _FLOAT(-0.0)), types.float64)
+_define(largest, 1, _intrinsic("vector.reduce.fmax", _FLOAT), types.float64)
 _define_view(packed, types.float64, _PACK, lambda b, shape: [*shape[:-1], b.udiv(shape[-1], cgutils.intp_t(LANES))])
 _define_view(lanes_of, _PACK, types.float64, lambda b, shape: [*shape, cgutils.intp_t(LANES)])

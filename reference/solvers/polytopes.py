@@ -10,6 +10,7 @@ from reference.arrays import Array, Layered
 from reference.errors import EmptyConfidenceSet, InvalidInput, SolverFailure
 from reference.solvers import projection
 from reference.solvers.ellipsoid_rows import NONE_EMPTY, add_layer, avoid, best_members
+from reference.solvers.paces import PACES
 from reference.solvers.row_sets import RowSets as RowSets
 from reference.solvers.row_sets import new_row_sets
 from reference.solvers.tolerances import EMPTINESS
@@ -64,7 +65,7 @@ def project(sets: RowSets, log_target: Layered) -> tuple[list[Array], list[Array
 
 
 def _solve(sets: RowSets, target: Array) -> tuple[Array, Array, Array]:
-    for pace in projection.PACES:
+    for pace in PACES:
         iterations, solution = projection.solve(sets, target, pace)
         if iterations == projection.DEAD_END:
             sets, target = _without_dead_ends(sets, target)
