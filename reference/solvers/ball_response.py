@@ -11,7 +11,7 @@ import numpy as np
 from reference.solvers.bundles import new_packs
 from reference.solvers.compilation import inlined, inner
 from reference.solvers.flows import Flows
-from reference.solvers.iterate import Direction, Iterate
+from reference.solvers.iterate import Direction, Iterate, extent_of
 from reference.solvers.pack_systems import BLOCK, add_combination, solve_in_place
 from reference.solvers.packs import LANES, Packs, packed
 from reference.solvers.tableau import Tableaus, linked, rebase, relate
@@ -45,13 +45,14 @@ def solve_balls(step: Direction, balls: Balls, iterate: Iterate, flows: Flows, b
     _linearise_faces(step, balls, iterate, flows, b, drag)
     _linearise_ball(step, balls, iterate, b, drag)
     _linearise_stationarity(balls, iterate, b)
-    solve_in_place(balls.matrix, balls.response[b], iterate.freedom[b] + 1, iterate.bundles.faces[b] + 1)
+    faces, last = extent_of(iterate, b)
+    solve_in_place(balls.matrix, balls.response[b], last + 1, faces + 1)
 
 
 @inlined
 def add_ball_response(inflow: Packs, balls: Balls, iterate: Iterate, flows: Flows, b: int, f: int) -> None:
     """Add to `inflow`, whose columns are those of `response`, what the slack of face f contributes."""
-    faces, last, share = iterate.bundles.faces[b], iterate.freedom[b], flows.slack_share[b, f]
+    (faces, last), share = extent_of(iterate, b), flows.slack_share[b, f]
     for k in range(last):
         balls.weight[k] = share * balls.tableaus.relative[f, k]
     inflow[faces] += share * balls.tableaus.error[f]
@@ -61,7 +62,7 @@ def add_ball_response(inflow: Packs, balls: Balls, iterate: Iterate, flows: Flow
 @inlined
 def substitute_into_balls(step: Direction, balls: Balls, iterate: Iterate, b: int) -> None:
     """The changes of the slacks, the coordinates and the ball, now that those of the potentials are known."""
-    faces, last, tableaus, change = iterate.bundles.faces[b], iterate.freedom[b], balls.tableaus, balls.weight
+    (faces, last), tableaus, change = extent_of(iterate, b), balls.tableaus, balls.weight
     relate(tableaus, iterate, b)  # sooner done again than fetched from memory
     for k in range(last + 1):
         unknown = balls.response[b, k, faces]
@@ -70,7 +71,7 @@ def substitute_into_balls(step: Direction, balls: Balls, iterate: Iterate, b: in
         change[k] = unknown
     for i in range(faces + last):
         quantity = tableaus.error[i]
-        first, end = (0, np.int64(last)) if i < faces else linked(tableaus, iterate, b, i - faces)
+        first, end = (0, last) if i < faces else linked(tableaus, iterate, b, i - faces)
         for k in range(first, end):
             quantity += tableaus.relative[i, k] * change[k]
         if i < faces:
@@ -94,7 +95,7 @@ def _linearise_faces(step: Direction, balls: Balls, iterate: Iterate, flows: Flo
 @inlined
 def _linearise_ball(step: Direction, balls: Balls, iterate: Iterate, b: int, drag: float) -> None:
     """The ball's pull is an unknown of its own. Eliminated first, its stiffness would swamp all else."""
-    faces, last, pull = iterate.bundles.faces[b], iterate.freedom[b], iterate.pull[b, 0]
+    (faces, last), pull = extent_of(iterate, b), iterate.pull[b, 0]
     curvature, give = pull + drag * iterate.reach[b, 0], iterate.room[b, 0] / pull
     constant = 0.5 - step.pull[b, 0] * give
     for i in range(last):
@@ -109,7 +110,7 @@ def _linearise_ball(step: Direction, balls: Balls, iterate: Iterate, b: int, dra
 @inlined
 def _linearise_stationarity(balls: Balls, iterate: Iterate, b: int) -> None:
     """Carry the curvature and the force of every quantity over to the members of the basis."""
-    faces, last, tableaus, matrix = iterate.bundles.faces[b], iterate.freedom[b], balls.tableaus, balls.matrix
+    (faces, last), tableaus, matrix = extent_of(iterate, b), balls.tableaus, balls.matrix
     entry, response, weight = tableaus.entry[b], balls.response[b], balls.weight
     for k in range(last):
         constant = slope = relative_slope = 0.0

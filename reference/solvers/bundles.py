@@ -75,7 +75,7 @@ def _find_faces(bundles: Bundles, sets: RowSets, b: int) -> None:
 def most_of(counts: Array) -> int:
     most = 0
     for count in counts:
-        most = max(most, np.int64(count))
+        most = max(most, count)
     return most
 
 

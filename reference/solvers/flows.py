@@ -116,11 +116,8 @@ def update_flows(flows: Flows, iterate: Iterate) -> float:
 def _update_outflows(flows: Flows, bundles: Bundles, log_scale: float) -> None:
     for s in range(len(bundles.first_slot)):
         if flows.reached[s]:
-            slots, heaviest, outflow = (
-                range(bundles.first_slot[s], bundles.first_slot[s] + bundles.actions),
-                -np.inf,
-                0.0,
-            )
+            slots = range(bundles.first_slot[s], bundles.first_slot[s] + bundles.actions)
+            heaviest, outflow = -np.inf, 0.0
             for slot in slots:
                 heaviest = max(heaviest, flows.log_mass[slot])
             for slot in slots:

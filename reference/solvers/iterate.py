@@ -81,6 +81,12 @@ def new_iterate(bundles: Bundles, boxed: bool) -> tuple[Iterate, Direction]:
 
 
 @inlined
+def extent_of(iterate: Iterate, b: int) -> tuple[int, int]:
+    """A bundle's number of faces, and its freedom."""
+    return np.int64(iterate.bundles.faces[b]), np.int64(iterate.freedom[b])  # type: ignore[return-value]
+
+
+@inlined
 def caps_of(iterate: Iterate, b: int) -> int:
     return iterate.bundles.faces[b] if iterate.boxed else 1
 

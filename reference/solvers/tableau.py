@@ -13,7 +13,7 @@ from reference.arrays import Array
 from reference.solvers.bundles import most_of, new_packs
 from reference.solvers.compilation import in_place, inlined, inner
 from reference.solvers.dense import dot, norm
-from reference.solvers.iterate import FAINT, Iterate, free_slack, log_slack
+from reference.solvers.iterate import FAINT, Iterate, extent_of, free_slack, log_slack
 from reference.solvers.pack_systems import BLOCK
 from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
 from reference.solvers.row_sets import RowSets
@@ -102,13 +102,13 @@ def _start_row(tableaus: Tableaus, sets: RowSets, iterate: Iterate, b: int, lane
 @inlined
 def linked(tableaus: Tableaus, iterate: Iterate, b: int, k: int) -> tuple[int, int]:
     """The range of coordinates that member k of the basis moves, and of members that move coordinate k."""
-    return (0, np.int64(iterate.freedom[b])) if tableaus.pivoted[b] else (k, k + 1)
+    return (0, extent_of(iterate, b)[1]) if tableaus.pivoted[b] else (k, k + 1)
 
 
 @inlined
 def rebase(tableaus: Tableaus, iterate: Iterate, b: int) -> None:
     """`relate`, after exchanging members of each basis until no slack suffers much cancellation."""
-    exchanges_left = np.int64(iterate.freedom[b]) ** 2 + 1
+    exchanges_left = extent_of(iterate, b)[1] ** 2 + 1
     while relate(tableaus, iterate, b) and exchanges_left > 0 and _improve_bases(tableaus, iterate, b):
         exchanges_left -= 1
 
@@ -116,7 +116,7 @@ def rebase(tableaus: Tableaus, iterate: Iterate, b: int) -> None:
 @in_place
 def relate(tableaus: Tableaus, iterate: Iterate, b: int) -> bool:
     """Fill `relative` and `error` for a bundle. True if some slack may suffer too much cancellation."""
-    faces, last, entry = iterate.bundles.faces[b], iterate.freedom[b], tableaus.entry[b]
+    (faces, last), entry = extent_of(iterate, b), tableaus.entry[b]
     relative, measure, measured = tableaus.relative, tableaus.measure, tableaus.measured
     for k in range(last):
         measure[k], measured[k] = 1.0, tableaus.coordinate[b, k]
@@ -153,7 +153,7 @@ def relate(tableaus: Tableaus, iterate: Iterate, b: int) -> bool:
 @in_place
 def _relate_faint_slacks(tableaus: Tableaus, iterate: Iterate, b: int) -> None:
     """The same from logarithms, for the slacks whose reciprocals may overflow."""
-    faces, last, entry = iterate.bundles.faces[b], iterate.freedom[b], lanes_of(tableaus.entry)[b]
+    (faces, last), entry = extent_of(iterate, b), lanes_of(tableaus.entry)[b]
     for f in range(faces):
         for lane in range(LANES):
             if lanes_of(iterate.slack)[b, f, lane] < FAINT:
@@ -171,7 +171,7 @@ def _relate_faint_slacks(tableaus: Tableaus, iterate: Iterate, b: int) -> None:
 @in_place
 def _improve_bases(tableaus: Tableaus, iterate: Iterate, b: int) -> bool:
     """In each row, pivot on the largest relative entry of a slack, if that is too large. True if one was."""
-    faces, last, improved = np.int64(iterate.bundles.faces[b]), np.int64(iterate.freedom[b]), False
+    (faces, last), improved = extent_of(iterate, b), False
     for lane in range(LANES):
         entering, leaving, worst = -1, -1, MOST_CANCELLATION
         for f in range(faces):

@@ -18,6 +18,7 @@ from reference.parameters import Parameters
 from reference.readings import READINGS
 from reference.rowwise_sets import BoxSet, RectangularSet, all_kernels
 from reference.solvers import projection
+from reference.solvers.paces import PACES
 from reference.solvers.polytopes import inverse_norms
 from reference.upper_occupancy import upper_occupancy
 
@@ -30,6 +31,8 @@ ONCE_FAILED = {
     "the boldest pace stalls": [586, 1422],
     "a row drifted out of its ball": [2976, 3052],
     "a long fall looks like a stall": [109979],
+    "a huge multiplier held a row still": [100412],
+    "rows slid along their spheres": [202514, 203844, 205706, 205896],
 }
 
 
@@ -46,6 +49,23 @@ def test_stress_slice_meets_the_optimality_conditions(first_seed):
 @pytest.mark.parametrize("seeds", ONCE_FAILED.values(), ids=ONCE_FAILED)
 def test_kinds_that_once_failed(seeds):
     assert [beyond(condition_errors(stress_case(seed))) for seed in seeds] == [{}] * len(seeds)
+
+
+@pytest.mark.parametrize("seed", [209001, 211477, 212041, 221921])
+def test_kinds_whose_light_states_were_flooded(seed):
+    assert beyond(refined_errors(stress_case(seed))) == {}
+
+
+def test_all_paces_that_finish_agree():
+    for seed in [*range(4 * len(KINDS)), 100412, 221328]:
+        case = stress_case(seed)
+        outcomes = [
+            projection.solve(case.transitions().rows, np.concatenate(case.log_target).ravel(), p) for p in PACES
+        ]
+        answers = [log_mass for iterations, (log_mass, _, _) in outcomes if iterations > 0]
+        assert len(answers) > 1 or outcomes[0][0] == projection.DEAD_END, seed
+        for other in answers[1:]:
+            np.testing.assert_allclose(other, answers[0], rtol=0, atol=ALLOWED["ln q"], err_msg=f"seed {seed}")
 
 
 def test_the_judges_notice_a_solver_that_is_slightly_off():
@@ -84,6 +104,34 @@ def test_a_light_state_is_not_flooded(set_name, depth):
     transitions = READINGS[set_name](fork([1, 0], [0, 1]), [Ellipsoid(np.full(2, 0.5), np.eye(2), 5)] * 2)
     log_q = transitions.project([np.zeros((1, 1)), np.array([[-1.0], [-1.0 - depth]])]).log_q
     np.testing.assert_allclose(log_q[1], [[0], [-depth]], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("depth", [30, 100, 600, 3000])
+def test_a_light_state_is_not_flooded_through_a_proportional_probability(depth):
+    # One action sends equal shares to states 1 and 2, and the other all to state 1. By symmetry the potentials tie.
+    first = np.array([[[[1, 0], [0, 0.5], [0, 0.5]], [[0, 0], [1, 1], [0, 0]]]])
+    transitions = RectangularSet([first, np.ones((3, 2, 1, 2))], [Ellipsoid(np.full(2, 0.5), np.eye(2), 5)] * 2)
+    target = np.array([[0, 0], [0, 0], [-depth, -depth]], dtype=float)
+    log_q = transitions.project([np.zeros((1, 2)), target]).log_q
+    np.testing.assert_allclose(log_q[1], target - np.log(4), rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize("depth", [30, 100, 600])
+def test_a_light_state_is_not_flooded_by_what_upper_bounds_leave_over(depth):
+    # State 1 is held to 1/2, and states 0 and 2 share the rest in proportion to their targets.
+    upper = [np.array([[[0.5, 0.5, 1]]]), np.ones((3, 1, 1))]
+    transitions = BoxSet([np.zeros_like(layer) for layer in upper], upper)
+    log_q = transitions.project([np.zeros((1, 1)), np.array([[0], [1], [-depth]], dtype=float)]).log_q
+    np.testing.assert_allclose(log_q[1], np.array([[0], [0], [-depth]]) - np.log(2), rtol=0, atol=1e-8)
+
+
+def test_rows_keep_all_their_coordinates_if_the_ellipsoid_already_fixes_their_sum():
+    # θ_0 = 1 to within 1e-16, so each probability is 1/3 plus a multiple of θ_1 or θ_2, which lie in a disc.
+    row = [[1 / 3, 1, 0], [1 / 3, 0, 1], [1 / 3, -1, -1]]
+    features = [np.array([[row, row]]), np.broadcast_to([1.0, 0, 0], (3, 2, 1, 3))]
+    transitions = RectangularSet(features, [Ellipsoid(np.array([1.0, 0, 0]), np.diag([1e30, 1, 1]), 0.1)] * 2)
+    u = upper_occupancy([np.full((1, 2), 0.5), np.full((3, 2), 0.5)], transitions)
+    np.testing.assert_allclose(u[1].sum(axis=1), 1 / 3 + 0.1 * np.sqrt([1, 1, 2]), rtol=1e-12)
 
 
 @pytest.mark.parametrize("set_name", CONVEX)
@@ -134,7 +182,7 @@ def test_a_singular_matrix_raises():
 
 def test_an_iteration_that_stalls_gives_no_answer():
     case = stress_case(0)
-    impatient = projection.PACES[0]._replace(patience=-1)
+    impatient = PACES[0]._replace(patience=-1)
     assert projection.solve(case.transitions().rows, np.concatenate(case.log_target).ravel(), impatient)[0] == 0
 
 
