@@ -29,6 +29,7 @@ bench: $(READY)
 
 stress: $(READY)
 	$(BIN)/python -m benchmarks.stress
+	$(BIN)/python -m benchmarks.stress --wide --cases 2000 --refined 0
 
 mutate: $(READY)
 	tests/mutation/run

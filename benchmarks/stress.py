@@ -21,9 +21,9 @@ class Trial:
     raised: str = ""
 
 
-def trial(seed: int, refine_below: int) -> Trial:
+def trial(seed: int, refine_below: int, wide: bool) -> Trial:
     try:
-        case = stress_case(seed)
+        case = stress_case(seed, wide)
         errors = condition_errors(case)
     except LsuobError as error:
         return Trial(seed, raised=f"the solver: {error}")
@@ -39,12 +39,14 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=100_000)
     parser.add_argument("--cases", type=int, default=10_000)
     parser.add_argument("--refined", type=int, default=380, help="how many of them the polisher judges too")
+    parser.add_argument("--wide", action="store_true", help="up to 20 states a layer in place of 5")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
 
     seeds, trials = range(options.first_seed, options.first_seed + options.cases), []
     with workers(options.jobs) as pool, progress("cases", len(seeds)) as advance:
-        for result in pool.map(partial(trial, refine_below=seeds.start + options.refined), seeds):
+        judge = partial(trial, refine_below=seeds.start + options.refined, wide=options.wide)
+        for result in pool.map(judge, seeds):
             trials.append(result)
             advance(1)
 

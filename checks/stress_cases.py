@@ -49,12 +49,12 @@ class StressCase:
         return max(float(np.linalg.cond(ellipsoid.gram)) for ellipsoid in self.ellipsoids)
 
 
-def stress_case(seed: int) -> StressCase:
-    """The kinds take turns, on each of the two convex sets."""
+def stress_case(seed: int, wide: bool = False) -> StressCase:
+    """The kinds take turns, on each of the two convex sets. A wide case has up to 20 states a layer, and d up to 20."""
     rng = np.random.default_rng(seed)
     kind, set_name = list(KINDS)[seed % len(KINDS)], ("rectangular", "interval")[seed // len(KINDS) % 2]
-    shape = _shape(kind, rng)
-    dimension = {"d = 1": 1, "d = 64": 64}.get(kind, int(rng.integers(2, 7)))
+    shape = _shape(kind, wide, rng)
+    dimension = {"d = 1": 1, "d = 64": 64}.get(kind, int(rng.integers(2, 21 if wide else 7)))
     if kind == "one-hot":
         dimension = max(n * shape.actions * m for n, m in pairwise(shape.layers))
     layers = [_normalised(*KINDS[kind]((n, shape.actions, m), dimension, rng)) for n, m in pairwise(shape.layers)]
@@ -76,9 +76,9 @@ def stress_case(seed: int) -> StressCase:
     return StressCase(seed, kind, set_name, features, ellipsoids, random_policy(shape, rng), log_target)
 
 
-def _shape(kind: str, rng: np.random.Generator) -> Shape:
+def _shape(kind: str, wide: bool, rng: np.random.Generator) -> Shape:
     horizon = {"H = 20": 20, "one-hot": 3, "grid": 6}.get(kind, int(rng.integers(2, 6)))
-    inner = rng.integers(2, 4 if kind == "one-hot" else 6, horizon - 1)
+    inner = rng.integers(2, 4 if kind == "one-hot" else 21 if wide else 6, horizon - 1)
     if kind == "layers of one state":
         inner[rng.random(len(inner)) < 0.5] = 1
     if kind == "grid":
