@@ -36,8 +36,8 @@ ACCURACY = 1e-9
 MOST_OVERSHOOT = 1e-12
 # Relative to the potentials: far enough above their rounding to hold a row still along a tie, and below ACCURACY.
 DRAG = 1e-11
-# Once the masses stand, this stops the rows from sliding along their spheres, which makes them overshoot.
-LAST_DRAG = 1e-8
+# Once the masses stand, the drag grows by this factor, up to 1. A row that slides along its sphere overshoots.
+BRAKE = 100.0
 # Below this the multipliers would underflow.
 LEAST_SMOOTHING = 1e-290
 # An iteration lowers a log-mass by about 5, so this many cover a span of 10⁵ several times over.
@@ -78,12 +78,12 @@ def _converge(step: Direction, system: System, iterate: Iterate, flows: Flows, p
     imbalance = update_flows(flows, iterate)
     smoothing = last_smoothing = pace.first_smoothing * max(imbalance, ACCURACY**0.5)
     set_central_multipliers(iterate.push, iterate.pull, iterate, flows, smoothing)
-    margin, stride, best, best_at, stands = pace.margin, pace.stride, np.inf, 0, False
+    margin, stride, drag, best, best_at, stands = pace.margin, pace.stride, DRAG, np.inf, 0, False
     scratch, row_fall, previous = work[0], packed(work[1]), work[2]
 
     for iteration in range(1, MOST_ITERATIONS):
-        drag = (LAST_DRAG if stands else DRAG) * max(1.0, largest_magnitude(iterate.potential))
-        find_direction(step, system, iterate, flows, smoothing, drag)
+        drag = min(BRAKE * drag, 1.0) if stands else DRAG
+        find_direction(step, system, iterate, flows, smoothing, drag * max(1.0, largest_magnitude(iterate.potential)))
         change = largest_mass_change(step, iterate, flows, scratch)
         length, most_loss = stride / max(change, stride), 1 - margin
         fall = steepest_fall(step.push, step.pull, iterate, packed(scratch))

@@ -40,9 +40,10 @@ def maximise(walk: Walk, offset: Array, normal: Packs, scale: Array, faces: int,
 
     `scale` is the size of the terms that each face was computed from, and so measures its rounding.
     """
-    held = 0
-    negligible = DUST * norm(walk.objective, size)
+    held, dust, usual_steps = 0, DUST * norm(walk.objective, size), STEPS_BEFORE_BLAND * (faces + 1)
     for step in range(MOST_STEPS * (faces + 1)):
+        by_index = step > usual_steps
+        negligible = dust * step / usual_steps if by_index else dust  # a force right at this limit can cycle too
         pull = _aim(walk, held, size, negligible)
         if pull > 0:
             blocking = _advance(walk, offset, normal, scale, faces, size)
@@ -51,7 +52,6 @@ def maximise(walk: Walk, offset: Array, normal: Packs, scale: Array, faces: int,
                 _extend_basis(walk, normal, held, size)
                 held += 1
                 continue
-        by_index = step > STEPS_BEFORE_BLAND * faces
         leaving = _face_to_leave(walk, normal, pull, faces, held, size, negligible, by_index)
         if leaving < 0:
             return True

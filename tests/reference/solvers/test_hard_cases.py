@@ -46,6 +46,17 @@ def test_stress_slice_meets_the_optimality_conditions(first_seed):
         assert beyond(condition_errors(stress_case(seed))) == {}, seed
 
 
+@pytest.mark.parametrize("first_seed", range(len(KINDS)))
+def test_wide_cases_meet_the_optimality_conditions(first_seed):
+    for seed in range(first_seed, 2 * len(KINDS), len(KINDS)):
+        assert beyond(condition_errors(stress_case(seed, wide=True))) == {}, seed
+
+
+@pytest.mark.parametrize("seed", [100522, 100830, 101206])
+def test_wide_cases_that_once_failed(seed):
+    assert beyond(condition_errors(stress_case(seed, wide=True))) == {}
+
+
 @pytest.mark.parametrize("seeds", ONCE_FAILED.values(), ids=ONCE_FAILED)
 def test_kinds_that_once_failed(seeds):
     assert [beyond(condition_errors(stress_case(seed))) for seed in seeds] == [{}] * len(seeds)
