@@ -25,7 +25,6 @@ class Flows(NamedTuple):
     out_share: Array  # [slot]: the row's share of its state's outflow
     in_share: Packs  # [b, f]: its share of a successor's inflow
     slack_share: Packs  # [b, f]: the part of that which is slack
-    stake: Packs  # [b, f]: the same, unless `tie_stakes` has added the shares of the slacks that move with this one
     scaled_mass: Array  # [slot]: relative to the heaviest row
     scaled_inflow: Array  # [s]: likewise
 
@@ -43,7 +42,6 @@ def new_flows(iterate: Iterate, log_target: Array) -> Flows:
         out_share=np.zeros(count * LANES),
         in_share=new_packs(count, faces, 0.0),
         slack_share=new_packs(count, faces, 0.0),
-        stake=new_packs(count, faces, 0.0),
         scaled_mass=np.zeros(count * LANES),
         scaled_inflow=np.zeros(states),
     )
@@ -77,7 +75,7 @@ def importance(iterate: Iterate, flows: Flows, b: int, f: int) -> Pack:
 
     A plain barrier leaves a slack of about `smoothing` on an active face, and so floods any state lighter than that.
     """
-    return iterate.slack[b, f] / iterate.span[b, f] + flows.stake[b, f]
+    return iterate.slack[b, f] / iterate.span[b, f] + flows.slack_share[b, f]
 
 
 @in_place
@@ -141,7 +139,7 @@ def _update_inflows(flows: Flows, iterate: Iterate, log_scale: float) -> None:
         for f in range(bundles.faces[b]):
             weight = mass[b] * (1 / max(inflow[bundles.feeds[b, f]], REPRESENTABLE))
             flows.in_share[b, f] = weight * flows.probability[b, f]
-            flows.slack_share[b, f] = flows.stake[b, f] = weight * iterate.free[b, f] * iterate.slack[b, f]
+            flows.slack_share[b, f] = weight * iterate.free[b, f] * iterate.slack[b, f]
     for s in range(1, len(inflow) - 1):
         if flows.reached[s]:
             faint = inflow[s] < REPRESENTABLE
@@ -162,7 +160,7 @@ def _share_faint_inflow(flows: Flows, iterate: Iterate, state: int) -> float:
                     term = np.logaddexp(log_mass + log(lanes_of(iterate.fixed)[b, f, lane]), through_slack)
                     if summed:
                         in_share[b, f, lane] = exp(term - log_inflow)
-                        slack_share[b, f, lane] = lanes_of(flows.stake)[b, f, lane] = exp(through_slack - log_inflow)
+                        slack_share[b, f, lane] = exp(through_slack - log_inflow)
                     else:
                         log_inflow = np.logaddexp(log_inflow, term)
     return log_inflow

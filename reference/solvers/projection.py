@@ -7,6 +7,7 @@ from reference.solvers.ball_response import new_balls
 from reference.solvers.box_response import new_boxes
 from reference.solvers.bundles import Bundles, new_bundles
 from reference.solvers.compilation import compiled, in_place
+from reference.solvers.degeneracy import largest_bias
 from reference.solvers.flow_equations import new_equations
 from reference.solvers.flows import Flows, new_flows, update_flows
 from reference.solvers.iterate import Direction, Iterate, new_iterate
@@ -20,10 +21,9 @@ from reference.solvers.measures import (
     steepest_fall,
 )
 from reference.solvers.newton import System, find_direction, set_central_multipliers
-from reference.solvers.paces import LOW_SMOOTHING, Pace, next_margin, next_smoothing
+from reference.solvers.paces import Pace, next_margin, next_smoothing
 from reference.solvers.packs import LANES, lanes_of, packed
 from reference.solvers.row_sets import RowSets
-from reference.solvers.stakes import tie_stakes
 from reference.solvers.stepping import move
 from reference.solvers.tableau import new_tableaus
 
@@ -72,8 +72,8 @@ def solve(sets: RowSets, log_target: Array, pace: Pace) -> tuple[int, tuple[Arra
 def _converge(step: Direction, system: System, iterate: Iterate, flows: Flows, pace: Pace, work: Array) -> int:
     """Take Newton steps, and return how many, or STALLED. `work` is room for three numbers a slot.
 
-    The smoothing itself may be all that feeds a light state. So the masses stand only when they are settled in a step
-    that lowered it.
+    The smoothing itself may feed a light state, or bias it. So the masses stand only when they are settled in a step
+    that lowered the smoothing, and are free of bias.
     """
     imbalance = update_flows(flows, iterate)
     smoothing = last_smoothing = pace.first_smoothing * max(imbalance, ACCURACY**0.5)
@@ -96,8 +96,6 @@ def _converge(step: Direction, system: System, iterate: Iterate, flows: Flows, p
         for slot in range(len(previous)):
             previous[slot] = flows.log_mass[slot]
         hoped_for, imbalance = (1 - 0.75 * length) * imbalance, update_flows(flows, iterate)
-        if smoothing < LOW_SMOOTHING:
-            tie_stakes(flows, system.balls.tableaus, iterate)
         gap, undecided = complementarity(iterate, flows)
 
         if imbalance + gap < best:
@@ -105,7 +103,9 @@ def _converge(step: Direction, system: System, iterate: Iterate, flows: Flows, p
         if not imbalance + gap + change < np.inf or iteration > best_at + pace.patience or smoothing < LEAST_SMOOTHING:
             break
         settled = settled and max(imbalance, undecided, largest_shift(flows.log_mass, previous)) < ACCURACY
-        stands = settled and (stands or smoothing < last_smoothing / 2)
+        if settled and not stands and smoothing < last_smoothing / 2:
+            stands = largest_bias(flows, system.balls.tableaus, system.boxes, iterate) < ACCURACY
+        stands = stands and settled
         if stands and overshoot(system.balls.tableaus.coordinate) < MOST_OVERSHOOT:
             return iteration
 
