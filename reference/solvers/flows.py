@@ -8,8 +8,8 @@ import numpy as np
 from reference.arrays import Array
 from reference.solvers.bundles import Bundles, new_packs
 from reference.solvers.compilation import in_place, inlined, inner
-from reference.solvers.iterate import Iterate, caps_of, log_slack
-from reference.solvers.packs import LANES, Pack, Packs, lanes_of, larger, largest, packed, total
+from reference.solvers.iterate import FAINT, Iterate, caps_of, log_slack
+from reference.solvers.packs import LANES, Pack, Packs, lanes_of, larger, largest, packed, total, where
 
 # An inflow above this share of the heaviest row has lost nothing that matters to underflow.
 REPRESENTABLE = 1e-200
@@ -26,7 +26,7 @@ class Flows(NamedTuple):
     in_share: Packs  # [b, f]: its share of a successor's inflow
     slack_share: Packs  # [b, f]: the part of that which is slack
     scaled_mass: Array  # [slot]: relative to the heaviest row
-    scaled_inflow: Array  # [s]: likewise
+    scaled_inflow: Array  # [s]: likewise, or −∞ if a faint slack is part of it
 
 
 @inner
@@ -134,7 +134,8 @@ def _update_inflows(flows: Flows, iterate: Iterate, log_scale: float) -> None:
         inflow[s] = 0
     for b in range(len(bundles.faces)):
         for f in range(bundles.faces[b]):
-            inflow[bundles.feeds[b, f]] += total(mass[b] * flows.probability[b, f])
+            terms = where(iterate.slack[b, f] < FAINT, -np.inf, mass[b] * flows.probability[b, f])
+            inflow[bundles.feeds[b, f]] += total(terms)
     for b in range(len(bundles.faces)):
         for f in range(bundles.faces[b]):
             weight = mass[b] * (1 / max(inflow[bundles.feeds[b, f]], REPRESENTABLE))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from math import log
 
 import numpy as np
 import pytest
@@ -128,6 +129,17 @@ def proportional_fork(depth):
 @pytest.mark.parametrize("depth", [30, 100, 600])
 def test_a_light_state_is_not_flooded_through_a_proportional_probability(depth):
     np.testing.assert_allclose(*proportional_fork(depth), rtol=0, atol=1e-8)
+
+
+def test_a_slack_below_the_least_float_keeps_its_share_of_an_inflow():
+    # As above, with a state 3 so light that the slack on its face underflows while the smoothing falls.
+    first = np.array([[[[1, 0, 0], [0, 0.5, 0], [0, 0.5, 0], [0, 0, 1]], [[0, 0, 0], [1, 1, 1], [0, 0, 0], [0, 0, 0]]]])
+    first = np.concatenate([first, np.broadcast_to(np.eye(4)[3][:, None], (1, 1, 4, 3))], axis=1)
+    transitions = RectangularSet([first, np.ones((4, 3, 1, 3))], [Ellipsoid(np.full(3, 1 / 3), np.eye(3), 5)] * 2)
+    # The last action feeds state 3, which the first shuns: its potential is 5 where all others are 0.
+    log_q = np.array([[-log(6)], [-log(6)], [-600], [-400 - log(3)]]).repeat(3, axis=1)
+    answer = transitions.project([np.array([[-log(2), -log(2), -395]]), log_q - np.array([[0], [0], [0], [5]])])
+    np.testing.assert_allclose(answer.log_q[1], log_q, rtol=0, atol=1e-8)
 
 
 def test_a_flood_that_no_float_can_drain_raises():
