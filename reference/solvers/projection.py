@@ -104,7 +104,7 @@ def _converge(step: Direction, system: System, iterate: Iterate, flows: Flows, p
             break
         settled = settled and max(imbalance, undecided, largest_shift(flows.log_mass, previous)) < ACCURACY
         if settled and not stands and smoothing < last_smoothing / 2:
-            stands = largest_bias(flows, system.balls.tableaus, system.boxes, iterate) < ACCURACY
+            stands = largest_bias(flows, system.balls, iterate) < ACCURACY
         stands = stands and settled
         if stands and overshoot(system.balls.tableaus.coordinate) < MOST_OVERSHOOT:
             return iteration

@@ -147,7 +147,7 @@ def test_a_flood_that_no_float_can_drain_raises():
         proportional_fork(3000)
 
 
-@pytest.mark.parametrize("depth", [30, 100, 600])
+@pytest.mark.parametrize("depth", [30, *range(50, 601, 50)])
 def test_a_light_state_pays_the_true_price_at_a_degenerate_corner(depth):
     # The first action fills states 0 and 1 to their bounds and shuns state 3, which the second action feeds. State 2
     # takes its mass from the dearer state 1, and so has its potential. The targets are worked back from that answer.
@@ -168,6 +168,17 @@ def test_a_light_state_is_not_flooded_by_what_upper_bounds_leave_over(depth):
     transitions = BoxSet([np.zeros_like(layer) for layer in upper], upper)
     log_q = transitions.project([np.zeros((1, 1)), np.array([[0], [1], [-depth]], dtype=float)]).log_q
     np.testing.assert_allclose(log_q[1], np.array([[0], [0], [-depth]]) - np.log(2), rtol=0, atol=1e-8)
+
+
+def test_a_light_state_is_not_priced_by_a_face_that_only_the_barrier_holds_open():
+    # The first action fills states 2 and 3 to their bounds. The second is light, and is forced to feed state 1, whose
+    # potential is high. State 0 takes its mass from the dearer state 3. The targets are worked back from that answer.
+    lower = [np.array([[[0, 0, 0, 0], [0, 0.25, 0.75, 0]]]), np.zeros((4, 2, 1))]
+    upper = [np.array([[[0.25, 0.5, 0.5, 0.5], [0, 0.25, 0.75, 0]]]), np.ones((4, 2, 1))]
+    potentials = np.array([[2], [128], [0], [2]])
+    log_q = np.array([[-236], [-32 - log(8)], [-log(4)], [-log(4)]]).repeat(2, axis=1)
+    answer = BoxSet(lower, upper).project([np.array([[1, -32 + 128 / 4]]), log_q - potentials])
+    np.testing.assert_allclose(answer.log_q[1], log_q, rtol=0, atol=1e-8)
 
 
 def test_rows_keep_all_their_coordinates_if_the_ellipsoid_already_fixes_their_sum():
