@@ -29,7 +29,8 @@ bench: $(READY)
 
 stress: $(READY)
 	$(BIN)/python -m benchmarks.stress
-	$(BIN)/python -m benchmarks.stress --wide --cases 2000 --refined 0
+	$(BIN)/python -m benchmarks.stress --family wide --cases 4000 --refined 0
+	$(BIN)/python -m benchmarks.stress --family corners --cases 4000 --refined 4000
 
 mutate: $(READY)
 	tests/mutation/run

@@ -5,11 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
+from checks.corner_cases import corner_case
 from checks.stress_cases import stress_case
 from checks.stress_errors import ALLOWED, condition_errors, refined_errors
 from lsuob.output import print_table, progress, say
 from proofs_numeric.parallel import workers
 from reference.errors import LsuobError
+
+FAMILIES = {"usual": stress_case, "wide": partial(stress_case, wide=True), "corners": corner_case}
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,9 @@ class Trial:
     raised: str = ""
 
 
-def trial(seed: int, refine_below: int, wide: bool) -> Trial:
+def trial(seed: int, refine_below: int, family: str) -> Trial:
     try:
-        case = stress_case(seed, wide)
+        case = FAMILIES[family](seed)
         errors = condition_errors(case)
     except LsuobError as error:
         return Trial(seed, raised=f"the solver: {error}")
@@ -39,13 +42,13 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=100_000)
     parser.add_argument("--cases", type=int, default=10_000)
     parser.add_argument("--refined", type=int, default=380, help="how many of them the polisher judges too")
-    parser.add_argument("--wide", action="store_true", help="up to 20 states a layer in place of 5")
+    parser.add_argument("--family", choices=FAMILIES, default="usual")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
 
     seeds, trials = range(options.first_seed, options.first_seed + options.cases), []
     with workers(options.jobs) as pool, progress("cases", len(seeds)) as advance:
-        judge = partial(trial, refine_below=seeds.start + options.refined, wide=options.wide)
+        judge = partial(trial, refine_below=seeds.start + options.refined, family=options.family)
         for result in pool.map(judge, seeds):
             trials.append(result)
             advance(1)

@@ -7,6 +7,7 @@ from math import log
 import numpy as np
 import pytest
 
+from checks.corner_cases import corner_case
 from checks.stress_cases import KINDS, stress_case
 from checks.stress_errors import ALLOWED, condition_errors, refined_errors
 from reference.algorithm import Learner, Parts
@@ -66,6 +67,12 @@ def test_kinds_that_once_failed(seeds):
 @pytest.mark.parametrize(("seed", "wide"), [(209001, False), (211477, False), (221921, False), (105337, True)])
 def test_light_states_beside_degenerate_corners_match_the_polisher(seed, wide):
     assert beyond(refined_errors(stress_case(seed, wide))) == {}
+
+
+@pytest.mark.parametrize("first_seed", range(0, 120, 30))
+def test_corner_cases_match_the_polisher(first_seed):
+    for seed in range(first_seed, first_seed + 30):
+        assert beyond(refined_errors(corner_case(seed))) == {}, seed
 
 
 def test_all_paces_that_finish_agree():
