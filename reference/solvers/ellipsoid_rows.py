@@ -60,9 +60,11 @@ def _find_best_members(best: Array, sets: RowSets, layer: int, values: Array, wa
     for position, r in enumerate(rows_of(sets, layer)):
         faces, size, feeds, normal = sets.faces[r], sets.size[r], sets.feeds[r], packed(sets.normal)[r]
         assign(walk.point, 1.0, packed(sets.inside)[r], size)
-        clear(walk.objective, size)
-        for f in range(faces):  # a common shift changes nothing, and makes a constant objective exactly zero
-            add_multiple(walk.objective, values[feeds[f]] - values[feeds[0]], normal[f], size)
+        for p in range(len(walk.objective)):
+            objective = 0.0
+            for f in range(faces):  # a common shift changes nothing, and makes a constant objective exactly zero
+                objective += (values[feeds[f]] - values[feeds[0]]) * normal[f, p]
+            walk.objective[p] = objective
         if not maximise(walk, sets.offset[r], normal, sets.scale[r], faces, size):
             return False
         for j in range(len(values)):

@@ -85,9 +85,10 @@ def _advance(walk: Walk, offset: Array, normal: Packs, scale: Array, faces: int,
     blocking, fraction = -1, 1.0
     for f in range(faces):
         there = offset[f] + dot(normal[f], walk.target, size)
-        here = max(offset[f] + dot(normal[f], walk.point, size), 0.0)
-        allowed = here / (here - there) if there < -DUST * scale[f] else 1.0
-        blocking, fraction = f if allowed < fraction else blocking, min(allowed, fraction)
+        if there < -DUST * scale[f]:
+            here = max(offset[f] + dot(normal[f], walk.point, size), 0.0)
+            if here < fraction * (here - there):
+                blocking, fraction = f, here / (here - there)
     assign(walk.point, 1 - fraction, walk.point, size)
     add_multiple(walk.point, fraction, walk.target, size)
     return blocking
