@@ -13,7 +13,7 @@ from reference.solvers.compilation import inlined, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate, extent_of
 from reference.solvers.pack_systems import BLOCK, add_combination, solve_in_place
-from reference.solvers.packs import LANES, Packs, packed
+from reference.solvers.packs import LANES, Packs, packed, where
 from reference.solvers.tableau import Tableaus, linked, rebase, relate
 
 
@@ -125,6 +125,7 @@ def _linearise_stationarity(balls: Balls, iterate: Iterate, b: int) -> None:
             relative_slope += tableaus.relative[i, k] * tableaus.coordinate[b, i - faces]
         for column in range(last):
             matrix[k, column] = 0
-        add_combination(matrix[k], weight, tableaus.relative, 0, faces, last)
-        add_combination(matrix[k], weight, tableaus.relative, faces + first, faces + end, last)
+        pivoted = tableaus.pivoted[b]  # until then, coordinate k is member k and moves with no other
+        matrix[k, k] = where(pivoted, 0, weight[faces + k])
+        add_combination(matrix[k], weight, tableaus.relative, 0, faces + last if pivoted else faces, last)
         matrix[k, last], matrix[last, k], response[k, faces] = slope, relative_slope, constant

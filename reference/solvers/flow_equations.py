@@ -71,9 +71,9 @@ def begin_inflow(equations: Equations, flows: Flows, bundles: Bundles, b: int, f
 
 @inlined
 def add_inflow(equations: Equations, bundles: Bundles, b: int, f: int) -> None:
-    equation = equations.jacobian[bundles.feeds[b, f], OWN]
+    equation, first = equations.jacobian[bundles.feeds[b, f], OWN], bundles.first_successor[b]
     for g in range(bundles.faces[b]):
-        equation[equations.place[bundles.feeds[b, g]]] += total(equations.inflow[g])
+        equation[bundles.feeds[b, g] - first] += total(equations.inflow[g])
     equations.right_side[bundles.feeds[b, f]] += total(equations.inflow[bundles.faces[b]])
 
 

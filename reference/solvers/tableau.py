@@ -34,7 +34,7 @@ class Tableaus(NamedTuple):
     entry: Packs  # [b, i, k]
     coordinate: Packs  # [b, k]
     scale: Array  # [b, f, lane]: as in `RowSets`
-    relative: Packs  # [i, k]: the same as `entry`, for relative changes
+    relative: Packs  # [i, k]: the same as `entry`, for relative changes; of a coordinate, only where `linked`
     error: Packs  # [i]: what the quantity is off by
     measure: Packs  # [k]: of each member of the basis
     measured: Packs  # [k]: its value in that measure
@@ -135,8 +135,6 @@ def relate(tableaus: Tableaus, iterate: Iterate, b: int) -> bool:
         alarms += squares > MOST_CANCELLATION**2
     for i in range(last):
         error = (entry[faces + i, last] if tableaus.pivoted[b] else 0.0) - tableaus.coordinate[b, i]
-        for k in range(last):
-            relative[faces + i, k] = 0
         first, end = linked(tableaus, iterate, b, i)
         for k in range(first, end):
             relative[faces + i, k] = term = entry[faces + i, k] * measure[k]

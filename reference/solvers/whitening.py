@@ -82,17 +82,19 @@ def _add_product(target: Packs, left: Array, square: Packs) -> None:
 @inner
 def _accurate_product(left: Array, square: Array) -> Array:
     """left · square as if in twice the precision: the algorithm Dot2 of Ogita, Rump and Oishi (2005)."""
-    result, lost = np.zeros((len(left), square.shape[1])), np.zeros((len(left), square.shape[1]))
+    result = np.zeros((len(left), square.shape[1]))
+    columns, sums = packed(square), packed(result)
     for i in range(len(left)):
-        for k in range(len(square)):
-            x = left[i, k]
-            x_high = SPLITTER * x - (SPLITTER * x - x)
-            for j in range(len(square) if x != 0 else 0):
-                y, before = square[k, j], result[i, j]
-                y_high, term = SPLITTER * y - (SPLITTER * y - y), x * y
-                x_low, y_low, total = x - x_high, y - y_high, before + term
-                in_product = x_low * y_low - (((term - x_high * y_high) - x_low * y_high) - x_high * y_low)
-                in_sum = (before - (total - (total - before))) + (term - (total - before))
-                result[i, j], lost[i, j] = total, lost[i, j] + (in_product + in_sum)
-        add_multiple(packed(result)[i], 1.0, packed(lost)[i], len(square))
+        for p in range(columns.shape[1]):
+            total = lost = 0.0
+            for k in range(len(square)):
+                if left[i, k] != 0:
+                    x, y, before = left[i, k], columns[k, p], total
+                    x_high, y_high = SPLITTER * x - (SPLITTER * x - x), SPLITTER * y - (SPLITTER * y - y)
+                    x_low, y_low, term = x - x_high, y - y_high, x * y
+                    total = before + term
+                    in_product = x_low * y_low - (((term - x_high * y_high) - x_low * y_high) - x_high * y_low)
+                    in_sum = (before - (total - (total - before))) + (term - (total - before))
+                    lost += in_product + in_sum
+            sums[i, p] = total + lost
     return result
