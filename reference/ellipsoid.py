@@ -8,13 +8,12 @@ import numpy as np
 
 from reference.arrays import Features, Matrix, Vector
 from reference.errors import InvalidInput
-from reference.solvers.small_systems import log_det
 from reference.violations import ROUNDING
 
 
 def information_gain(gram: Matrix, ridge: float) -> float:
     """Lemma 1: ln(det M / λ^d)."""
-    return log_det(gram / ridge)  # det M itself overflows for large d
+    return float(np.linalg.slogdet(gram / ridge).logabsdet)  # det M itself overflows for large d
 
 
 def confidence_radius(gram: Matrix, *, ridge: float, norm_bound: float, delta: float, horizon: int) -> float:

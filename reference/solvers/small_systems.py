@@ -1,9 +1,8 @@
-"""The LAPACK routines that `numpy.linalg` calls for small matrices, at a third of its overhead."""
+"""Solve a small linear system. It is the LAPACK routine that `numpy.linalg.solve` calls, at a third of the overhead."""
 
-from math import fsum, inf, log
 from typing import cast
 
-from scipy.linalg.lapack import dgesv, dgetrf
+from scipy.linalg.lapack import dgesv
 
 from reference.arrays import Array
 from reference.errors import SolverFailure
@@ -15,9 +14,3 @@ def solve(matrix: Array, right_side: Array) -> Array:
     if zero_pivot:
         raise SolverFailure("a Gram matrix is singular to float64; use a larger ridge")
     return cast(Array, solution)
-
-
-def log_det(matrix: Array) -> float:
-    """ln |det matrix|."""
-    factors, _, zero_pivot = dgetrf(matrix)
-    return -inf if zero_pivot else fsum(map(log, map(abs, factors.diagonal().tolist())))
