@@ -95,7 +95,7 @@ class Scene:
 
     def seconds_per_episode(self, player: Player[Any], episodes: int) -> float:
         """Processor time for the adversary, the sampling, the player and the exact regret."""
-        recording = Recording(self.header, self.instance.mdp.kernel, episodes)
+        recording = Recording(self.header, self.instance.mdp.kernel, self.stage.planned)
         start = process_time()
         recording.follow(seeded_run(self.instance, player, own, episodes, self.seed), trace=None, full_trace=False)
         if recording.error is not None:
