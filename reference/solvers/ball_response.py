@@ -6,14 +6,12 @@ A row minimises probability · potential. For each member k of its basis, statio
 
 from typing import NamedTuple
 
-import numpy as np
-
-from reference.solvers.bundles import new_packs
+from reference.solvers.bundles import new_matrices, new_packs
 from reference.solvers.compilation import inlined, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate, extent_of
 from reference.solvers.pack_systems import BLOCK, add_combination, solve_in_place
-from reference.solvers.packs import LANES, Packs, packed, where
+from reference.solvers.packs import Packs, where
 from reference.solvers.tableau import Tableaus, linked, rebase, relate
 
 
@@ -32,7 +30,7 @@ class Balls(NamedTuple):
 @inner
 def new_balls(tableaus: Tableaus, iterate: Iterate) -> Balls:
     (count, most), faces = tableaus.coordinate.shape, iterate.fixed.shape[1]
-    response = packed(np.zeros((count, most + 1, (faces // BLOCK + 1) * BLOCK * LANES)))
+    response = new_matrices(count, most + 1, (faces // BLOCK + 1) * BLOCK)
     each = new_packs(3, faces + most + 1, 0.0)
     matrix = new_packs(most + 1, most + BLOCK, 0.0)
     return Balls(tableaus, response, new_packs(count, most, 0.0), matrix, each[0], each[1], each[2])
@@ -50,13 +48,15 @@ def solve_balls(step: Direction, balls: Balls, iterate: Iterate, flows: Flows, b
 
 
 @inlined
-def add_ball_response(inflow: Packs, balls: Balls, iterate: Iterate, flows: Flows, b: int, f: int) -> None:
-    """Add to `inflow`, whose columns are those of `response`, what the slack of face f contributes."""
-    (faces, last), share = extent_of(iterate, b), flows.slack_share[b, f]
-    for k in range(last):
-        balls.weight[k] = share * balls.tableaus.relative[f, k]
-    inflow[faces] += share * balls.tableaus.error[f]
-    add_combination(inflow, balls.weight, balls.response[b], 0, last, faces + 1)
+def add_ball_response(inflow: Packs, balls: Balls, iterate: Iterate, flows: Flows, b: int) -> None:
+    """Add to `inflow`, whose columns are those of `response`, what the slacks contribute."""
+    faces, last = extent_of(iterate, b)
+    for f in range(faces):
+        share = flows.slack_share[b, f]
+        for k in range(last):
+            balls.weight[k] = share * balls.tableaus.relative[f, k]
+        inflow[f, faces] += share * balls.tableaus.error[f]
+        add_combination(inflow[f], balls.weight, balls.response[b], 0, last, faces + 1)
 
 
 @inlined

@@ -6,14 +6,12 @@ slacks share out the mass that the lower bounds leave spare. Only that sum coupl
 
 from typing import NamedTuple
 
-import numpy as np
-
 from reference.arrays import Array
 from reference.solvers.bundles import new_packs
 from reference.solvers.compilation import in_place, inlined, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate, free_slack
-from reference.solvers.packs import LANES, Packs, lanes_of, larger, packed, where
+from reference.solvers.packs import Packs, lanes_of, larger, where
 from reference.solvers.row_sets import RowSets
 from reference.solvers.tolerances import DUST
 
@@ -33,13 +31,14 @@ class Boxes(NamedTuple):
 def new_boxes(sets: RowSets, iterate: Iterate) -> Boxes:
     """Put each row of `iterate` where all its intervals are equally full."""
     count, faces = iterate.fixed.shape if iterate.boxed else (0, 0)
+    each = new_packs(3, count, 0.0)
     boxes = Boxes(
-        packed(np.zeros(count * LANES)),
+        each[0],
         compliance=new_packs(count, faces, 0.0),
         weight=new_packs(count, faces, 0.0),
         cost=new_packs(count, faces, 0.0),
-        heaviest=packed(np.zeros(count * LANES)),
-        lift=packed(np.zeros(count * LANES)),
+        heaviest=each[1],
+        lift=each[2],
     )
     _start_bundles(boxes.spare, sets, iterate)
     return boxes
@@ -105,17 +104,17 @@ def solve_boxes(step: Direction, boxes: Boxes, iterate: Iterate, b: int, drag: f
 
 
 @inlined
-def add_box_response(
-    inflow: Packs, step: Direction, boxes: Boxes, iterate: Iterate, flows: Flows, b: int, f: int
-) -> None:
-    """Add to `inflow` what the slack of face f contributes, for a unit fall of each face's potential and for none."""
-    faces, yielding, own = iterate.bundles.faces[b], flows.slack_share[b, f] * boxes.compliance[b, f], 0.0
-    for g in range(faces):
-        if g != f:  # a common shift changes nothing, which gives the face's own column without cancellation
-            inflow[g] -= yielding * boxes.weight[b, g]
-            own += yielding * boxes.weight[b, g]
-    inflow[f] += own
-    inflow[faces] += flows.slack_share[b, f] * step.slack[b, f]
+def add_box_response(inflow: Packs, step: Direction, boxes: Boxes, iterate: Iterate, flows: Flows, b: int) -> None:
+    """Add to `inflow` what the slacks contribute, for a unit fall of each face's potential and for none."""
+    faces = iterate.bundles.faces[b]
+    for f in range(faces):
+        yielding, own = flows.slack_share[b, f] * boxes.compliance[b, f], 0.0
+        for g in range(faces):
+            if g != f:  # a common shift changes nothing, which gives the face's own column without cancellation
+                inflow[f, g] -= yielding * boxes.weight[b, g]
+                own += yielding * boxes.weight[b, g]
+        inflow[f, f] += own
+        inflow[f, faces] += flows.slack_share[b, f] * step.slack[b, f]
 
 
 @inlined

@@ -6,6 +6,7 @@ import numpy as np
 
 from reference.arrays import Array
 from reference.solvers.compilation import in_place, inner
+from reference.solvers.dense import aligned_zeros
 from reference.solvers.packs import LANES, Packs, packed
 from reference.solvers.row_sets import RowSets, horizon_of, rows_of
 
@@ -22,6 +23,7 @@ class Bundles(NamedTuple):
     rows: Array  # [b]: how many lanes are in use
     faces: Array  # [b]: how many
     feeds: Array  # [b, f]: a state
+    like_next: Array  # [b]: whether the next bundle's faces feed the same states
     first_successor: Array  # [b]: the first state of the next layer
     state: Array  # [slot]
     first_slot: Array  # [s]
@@ -38,6 +40,7 @@ def new_bundles(sets: RowSets) -> Bundles:
         rows=np.zeros(count, np.uint32),
         faces=np.zeros(count, np.uint32),
         feeds=np.zeros((count, sets.fixed.shape[1]), np.uint32),
+        like_next=np.zeros(count, np.bool_),
         first_successor=np.zeros(count, np.uint32),
         state=np.zeros(count * LANES, np.uint32),
         first_slot=np.zeros(first_state[-2], np.uint32),
@@ -69,6 +72,10 @@ def _find_faces(bundles: Bundles, sets: RowSets, b: int) -> None:
         if possible[j]:
             bundles.feeds[b, bundles.faces[b]] = bundles.first_successor[b] + j
             bundles.faces[b] += 1
+    if b > 0:
+        bundles.like_next[b - 1] = bundles.faces[b - 1] == bundles.faces[b]
+        for f in range(bundles.faces[b]):
+            bundles.like_next[b - 1] &= bundles.feeds[b - 1, f] == bundles.feeds[b, f]
 
 
 @in_place
@@ -82,4 +89,13 @@ def most_of(counts: Array) -> int:
 @inner
 def new_packs(first: int, second: int, value: float) -> Packs:
     """An array of packs with two axes, full of `value`."""
-    return packed(np.full((first, second * LANES), value))
+    floats = aligned_zeros(first * second, LANES)
+    if value != 0:
+        floats.fill(value)
+    return packed(floats.reshape(first, second * LANES))
+
+
+@inner
+def new_matrices(count: int, rows: int, columns: int) -> Packs:
+    """An array of packs with three axes, full of zeros."""
+    return packed(aligned_zeros(count * rows * columns, LANES).reshape(count, rows, columns * LANES))

@@ -9,6 +9,7 @@ from math import sqrt
 import numpy as np
 from numba.extending import register_jitable
 
+from reference.arrays import Array
 from reference.solvers.compilation import inlined, inner
 from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
 
@@ -19,9 +20,18 @@ def padded(size: int) -> int:
     return LANES * max(1, (size + LANES - 1) // LANES)
 
 
+@register_jitable  # type: ignore[untyped-decorator]
+def aligned_zeros(count: int, size: int) -> Array:
+    """`count` padded vectors, in which no pack straddles two cache lines. numba and numpy leave that to chance."""
+    floats = count * padded(size)
+    room = np.zeros(floats + LANES)
+    start = -np.int64(room.ctypes.data // room.itemsize) % LANES
+    return room[start : start + floats].reshape(count, padded(size))
+
+
 @inner
 def new_vectors(count: int, size: int) -> Packs:
-    return packed(np.zeros((count, padded(size))))
+    return packed(aligned_zeros(count, size))
 
 
 @inlined

@@ -5,7 +5,7 @@ import numpy as np
 from reference.arrays import Array
 from reference.errors import SolverFailure
 from reference.solvers.compilation import compiled, in_place
-from reference.solvers.dense import add_multiple, assign, clear, dot, norm, padded
+from reference.solvers.dense import add_multiple, aligned_zeros, assign, clear, dot, norm
 from reference.solvers.packs import Packs, packed
 from reference.solvers.presolve import Draft, add_face, begin, close_face, finish, new_draft
 from reference.solvers.row_sets import RowSets, rows_of
@@ -21,7 +21,7 @@ def add_layer(sets: RowSets, layer: int, vectors: Array, center: Array, gram: Ar
     """Row r holds the distributions vectors[r] @ x with x in the ellipsoid. Returns the first empty row, if any."""
     rows, successors, size = vectors.shape
     # The sum of a row's vectors is whitened as one more vector: summing afterwards would lose it to cancellation.
-    extended = np.zeros((rows * (successors + 1), padded(size)))
+    extended = aligned_zeros(rows * (successors + 1), size)
     _copy_with_sums(vectors, extended)
     axes = packed(whiten_padded(extended, gram))
     return _add_rows(sets, layer, new_draft(successors, size), extended, axes, center, radius)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.bundles import Bundles, most_of
+from reference.solvers.bundles import Bundles, most_of, new_packs
 from reference.solvers.compilation import in_place, inlined, inner
-from reference.solvers.dense import add_multiple, clear, dot, padded
+from reference.solvers.dense import add_multiple, aligned_zeros, clear, dot, padded
 from reference.solvers.flows import Flows
 from reference.solvers.pack_systems import BLOCK
 from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
@@ -23,7 +23,7 @@ class Equations(NamedTuple):
     jacobian: Array  # [s, BEFORE or OWN or AFTER, place]
     right_side: Array  # [s]
     solution: Array  # [h, place]
-    inflow: Packs  # how ln in of the face in hand changes: with a unit fall of each face's potential, and with none
+    inflow: Packs  # [f, column]: how ln in changes with a unit fall of each face's potential, and with none
 
 
 @inner
@@ -33,8 +33,9 @@ def new_equations(layout: Layout, bundles: Bundles) -> Equations:
     for h in range(horizon):
         for s in range(first[h], first[h + 1]):
             place[s] = s - first[h]
-    width, inflow = padded(most_of(place) + 1), packed(np.zeros((most_of(bundles.faces) + BLOCK) * LANES))
-    jacobian, solution = np.zeros((len(place), 3, width)), np.zeros((horizon + 1, width))
+    width, faces = padded(most_of(place) + 1), most_of(bundles.faces)
+    inflow = new_packs(faces + 1, (faces // BLOCK + 1) * BLOCK, 0.0)
+    jacobian, solution = aligned_zeros(3 * len(place), width).reshape(-1, 3, width), aligned_zeros(horizon + 1, width)
     return Equations(layout, place, jacobian, np.zeros(len(place)), solution, inflow)
 
 
@@ -61,20 +62,19 @@ def begin_equations(equations: Equations, flows: Flows, bundles: Bundles) -> Non
 
 
 @inlined
-def begin_inflow(equations: Equations, flows: Flows, bundles: Bundles, b: int, f: int) -> None:
-    """Set `inflow` to what the masses contribute."""
-    share = flows.in_share[b, f]
-    for g in range(bundles.faces[b]):
-        equations.inflow[g] = share * flows.probability[b, g]
-    equations.inflow[bundles.faces[b]] = 0
-
-
-@inlined
-def add_inflow(equations: Equations, bundles: Bundles, b: int, f: int) -> None:
-    equation, first = equations.jacobian[bundles.feeds[b, f], OWN], bundles.first_successor[b]
-    for g in range(bundles.faces[b]):
-        equation[bundles.feeds[b, g] - first] += total(equations.inflow[g])
-    equations.right_side[bundles.feeds[b, f]] += total(equations.inflow[bundles.faces[b]])
+def add_mass_response(equations: Equations, flows: Flows, bundles: Bundles, b: int) -> None:
+    """Add to `inflow` what a bundle's masses contribute. Once no more bundles can join it, move it to the equations."""
+    faces, inflow, first = bundles.faces[b], equations.inflow, bundles.first_successor[b]
+    for f in range(faces):
+        for g in range(faces):
+            inflow[f, g] += flows.in_share[b, f] * flows.probability[b, g]
+    for f in range(0 if bundles.like_next[b] else faces):
+        equation = equations.jacobian[bundles.feeds[b, f], OWN]
+        for g in range(faces):
+            equation[bundles.feeds[b, g] - first] += total(inflow[f, g])
+        equations.right_side[bundles.feeds[b, f]] += total(inflow[f, faces])
+        for column in range(inflow.shape[1]):
+            inflow[f, column] = 0
 
 
 @in_place

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from reference.solvers.ball_response import Balls, add_ball_response, solve_balls, substitute_into_balls
 from reference.solvers.box_response import Boxes, add_box_response, solve_boxes, substitute_into_boxes
 from reference.solvers.compilation import in_place, inlined
-from reference.solvers.flow_equations import Equations, add_inflow, begin_equations, begin_inflow, solve_equations
+from reference.solvers.flow_equations import Equations, add_mass_response, begin_equations, solve_equations
 from reference.solvers.flows import Flows, importance
 from reference.solvers.iterate import Direction, Iterate, caps_of
 from reference.solvers.packs import Packs
@@ -31,15 +31,11 @@ def find_direction(
         varies = iterate.freedom[b] > 0
         if varies and iterate.boxed:
             solve_boxes(step, boxes, iterate, b, drag)
+            add_box_response(equations.inflow, step, boxes, iterate, flows, b)
         elif varies:
             solve_balls(step, balls, iterate, flows, b, drag)
-        for f in range(bundles.faces[b]):
-            begin_inflow(equations, flows, bundles, b, f)
-            if varies and iterate.boxed:
-                add_box_response(equations.inflow, step, boxes, iterate, flows, b, f)
-            elif varies:
-                add_ball_response(equations.inflow, balls, iterate, flows, b, f)
-            add_inflow(equations, bundles, b, f)
+            add_ball_response(equations.inflow, balls, iterate, flows, b)
+        add_mass_response(equations, flows, bundles, b)
     solve_equations(step.potential, equations, flows.reached)
     for b in range(len(bundles.faces) - 1, -1, -1):  # the last are the likeliest to be in the cache
         if iterate.freedom[b] > 0:

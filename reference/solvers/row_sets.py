@@ -13,7 +13,7 @@ import numpy as np
 from reference.arrays import Array, Layered
 from reference.limits import require_room
 from reference.solvers.compilation import in_place
-from reference.solvers.dense import padded
+from reference.solvers.dense import aligned_zeros, padded
 
 
 class Layout(NamedTuple):
@@ -53,7 +53,7 @@ def new_row_sets(layers: Layered, coordinates: int | None) -> RowSets:
         size=np.zeros(rows, np.int64),
         feeds=np.zeros((rows, faces), np.int64),
         offset=np.zeros((rows, faces)),
-        normal=np.zeros((rows, faces, padded(size))),
+        normal=aligned_zeros(rows * faces, size).reshape(rows, faces, padded(size)),
         scale=np.zeros((rows, faces)),
         inside=np.zeros((rows, padded(size))),
     )

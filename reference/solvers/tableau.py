@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reference.arrays import Array
-from reference.solvers.bundles import most_of, new_packs
+from reference.solvers.bundles import most_of, new_matrices, new_packs
 from reference.solvers.compilation import in_place, inlined, inner
 from reference.solvers.dense import dot, norm
 from reference.solvers.iterate import FAINT, Iterate, extent_of, free_slack, log_slack
@@ -45,16 +45,17 @@ def new_tableaus(sets: RowSets, iterate: Iterate) -> Tableaus:
     """Put each row of `iterate` at its inner point, with the coordinates as the basis."""
     (count, faces), most = iterate.fixed.shape, most_of(sets.size)
     count = 0 if iterate.boxed else count
+    each = new_packs(3, faces + most, 0.0)
     tableaus = Tableaus(
         np.zeros((count, most, LANES), np.uint32),
         np.zeros(count, np.bool_),
-        entry=packed(np.zeros((count, faces + most, (most + 1) * LANES))),
+        entry=new_matrices(count, faces + most, most + 1),
         coordinate=new_packs(count, most, 0.0),
         scale=np.zeros((count, faces, LANES)),
         relative=new_packs(faces + most, most + BLOCK, 0.0),
-        error=packed(np.zeros((faces + most) * LANES)),
-        measure=packed(np.zeros(most * LANES)),
-        measured=packed(np.zeros(most * LANES)),
+        error=each[0],
+        measure=each[1],
+        measured=each[2],
     )
     _start_bundles(tableaus, sets, iterate)
     return tableaus

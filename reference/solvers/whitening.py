@@ -2,12 +2,10 @@
 
 from math import sqrt
 
-import numpy as np
-
 from reference.arrays import Array
 from reference.errors import SolverFailure
 from reference.solvers.compilation import compiled, in_place, inner
-from reference.solvers.dense import add_multiple, assign, dot, padded
+from reference.solvers.dense import add_multiple, aligned_zeros, assign, dot
 from reference.solvers.packs import Packs, packed
 
 # A Cholesky factor loses about as many digits as the largest gram[i, i] · gram⁻¹[i, i] has: a condition number that
@@ -39,7 +37,7 @@ def whiten_padded(vectors: Array, gram: Array) -> Array:
 def _inverse_factor(gram: Array) -> Array:
     """L⁻ᵀ for the lower Cholesky factor L."""
     size = len(gram)
-    factor, inverse = np.zeros((size, padded(size))), np.zeros((size, padded(size)))
+    factor, inverse = aligned_zeros(size, size), aligned_zeros(size, size)
     lower, inverted = packed(factor), packed(inverse)
     for i in range(size):
         inverse[i, i] = 1
@@ -56,7 +54,7 @@ def _inverse_factor(gram: Array) -> Array:
 
 @inner
 def _transposed(square: Array) -> Array:
-    result = np.zeros(square.shape)
+    result = aligned_zeros(len(square), len(square))
     for i in range(len(square)):
         for j in range(len(square)):
             result[i, j] = square[j, i]
@@ -66,7 +64,7 @@ def _transposed(square: Array) -> Array:
 @inner
 def _product(left: Array, square: Array) -> Array:
     """left · square. The zeros of `left` cost nothing, and one-hot features have little else."""
-    result = np.zeros((len(left), square.shape[1]))
+    result = aligned_zeros(len(left), len(square))
     _add_product(packed(result), left, packed(square))
     return result
 
@@ -82,7 +80,7 @@ def _add_product(target: Packs, left: Array, square: Packs) -> None:
 @inner
 def _accurate_product(left: Array, square: Array) -> Array:
     """left · square as if in twice the precision: the algorithm Dot2 of Ogita, Rump and Oishi (2005)."""
-    result = np.zeros((len(left), square.shape[1]))
+    result = aligned_zeros(len(left), len(square))
     columns, sums = packed(square), packed(result)
     for i in range(len(left)):
         for p in range(columns.shape[1]):
