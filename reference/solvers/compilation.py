@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from reference.solvers.rolled_loops import RolledLoops
@@ -39,6 +40,11 @@ def compiled(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile a function that only compiled functions call."""
     return cast(Function, numba.njit(function, **_INNER))
+
+
+def also_compiled(function: Function) -> Function:
+    """Leave a function as it is for Python, and let compiled functions call it too."""
+    return cast(Function, register_jitable(function))
 
 
 def in_place(function: Function) -> Function:

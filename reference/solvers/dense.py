@@ -7,20 +7,19 @@ The first pack is always taken, even at size 0, and is mostly the only one.
 from math import sqrt
 
 import numpy as np
-from numba.extending import register_jitable
 
 from reference.arrays import Array
-from reference.solvers.compilation import inlined, inner
+from reference.solvers.compilation import also_compiled, inlined, inner
 from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@also_compiled
 def padded(size: int) -> int:
     """How many floats a vector of that size takes."""
     return LANES * max(1, (size + LANES - 1) // LANES)
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@also_compiled
 def aligned_zeros(count: int, size: int) -> Array:
     """`count` padded vectors, in which no pack straddles two cache lines. numba and numpy leave that to chance."""
     floats = count * padded(size)
