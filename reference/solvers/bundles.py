@@ -57,6 +57,10 @@ def new_bundles(sets: RowSets) -> Bundles:
             bundles.first_successor[b] = first_state[h + 1]
             _find_faces(bundles, sets, b)
             b += 1
+    for b in range(count - 1):
+        bundles.like_next[b] = bundles.faces[b] == bundles.faces[b + 1]
+        for f in range(bundles.faces[b]):
+            bundles.like_next[b] &= bundles.feeds[b, f] == bundles.feeds[b + 1, f]
     return bundles
 
 
@@ -72,10 +76,6 @@ def _find_faces(bundles: Bundles, sets: RowSets, b: int) -> None:
         if possible[j]:
             bundles.feeds[b, bundles.faces[b]] = bundles.first_successor[b] + j
             bundles.faces[b] += 1
-    if b > 0:
-        bundles.like_next[b - 1] = bundles.faces[b - 1] == bundles.faces[b]
-        for f in range(bundles.faces[b]):
-            bundles.like_next[b - 1] &= bundles.feeds[b - 1, f] == bundles.feeds[b, f]
 
 
 @in_place

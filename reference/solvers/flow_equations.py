@@ -9,7 +9,7 @@ from reference.solvers.bundles import Bundles, most_of, new_packs
 from reference.solvers.compilation import in_place, inlined, inner
 from reference.solvers.dense import add_multiple, aligned_zeros, clear, dot, padded
 from reference.solvers.flows import Flows
-from reference.solvers.pack_systems import BLOCK
+from reference.solvers.pack_systems import whole_blocks
 from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
 from reference.solvers.row_sets import Layout, horizon_of
 
@@ -34,7 +34,7 @@ def new_equations(layout: Layout, bundles: Bundles) -> Equations:
         for s in range(first[h], first[h + 1]):
             place[s] = s - first[h]
     width, faces = padded(most_of(place) + 1), most_of(bundles.faces)
-    inflow = new_packs(faces + 1, (faces // BLOCK + 1) * BLOCK, 0.0)
+    inflow = new_packs(faces, whole_blocks(faces + 1), 0.0)
     jacobian, solution = aligned_zeros(3 * len(place), width).reshape(-1, 3, width), aligned_zeros(horizon + 1, width)
     return Equations(layout, place, jacobian, np.zeros(len(place)), solution, inflow)
 
@@ -62,13 +62,18 @@ def begin_equations(equations: Equations, flows: Flows, bundles: Bundles) -> Non
 
 
 @inlined
-def add_mass_response(equations: Equations, flows: Flows, bundles: Bundles, b: int) -> None:
-    """Add to `inflow` what a bundle's masses contribute. Once no more bundles can join it, move it to the equations."""
+def add_mass_response(inflow: Packs, flows: Flows, bundles: Bundles, b: int) -> None:
+    """Add to `inflow` what a bundle's masses contribute."""
+    for f in range(bundles.faces[b]):
+        for g in range(bundles.faces[b]):
+            inflow[f, g] += flows.in_share[b, f] * flows.probability[b, g]
+
+
+@inlined
+def settle_inflow(equations: Equations, bundles: Bundles, b: int) -> None:
+    """Empty `inflow` into the equations. Summing lanes is slow, so bundles with the same faces share this."""
     faces, inflow, first = bundles.faces[b], equations.inflow, bundles.first_successor[b]
     for f in range(faces):
-        for g in range(faces):
-            inflow[f, g] += flows.in_share[b, f] * flows.probability[b, g]
-    for f in range(0 if bundles.like_next[b] else faces):
         equation = equations.jacobian[bundles.feeds[b, f], OWN]
         for g in range(faces):
             equation[bundles.feeds[b, g] - first] += total(inflow[f, g])

@@ -5,7 +5,13 @@ from typing import NamedTuple
 from reference.solvers.ball_response import Balls, add_ball_response, solve_balls, substitute_into_balls
 from reference.solvers.box_response import Boxes, add_box_response, solve_boxes, substitute_into_boxes
 from reference.solvers.compilation import in_place, inlined
-from reference.solvers.flow_equations import Equations, add_mass_response, begin_equations, solve_equations
+from reference.solvers.flow_equations import (
+    Equations,
+    add_mass_response,
+    begin_equations,
+    settle_inflow,
+    solve_equations,
+)
 from reference.solvers.flows import Flows, importance
 from reference.solvers.iterate import Direction, Iterate, caps_of
 from reference.solvers.packs import Packs
@@ -35,7 +41,9 @@ def find_direction(
         elif varies:
             solve_balls(step, balls, iterate, flows, b, drag)
             add_ball_response(equations.inflow, balls, iterate, flows, b)
-        add_mass_response(equations, flows, bundles, b)
+        add_mass_response(equations.inflow, flows, bundles, b)
+        if not bundles.like_next[b]:
+            settle_inflow(equations, bundles, b)
     solve_equations(step.potential, equations, flows.reached)
     for b in range(len(bundles.faces) - 1, -1, -1):  # the last are the likeliest to be in the cache
         if iterate.freedom[b] > 0:

@@ -8,6 +8,12 @@ BLOCK = 4
 
 
 @inlined
+def whole_blocks(columns: int) -> int:
+    """The room that so many columns need."""
+    return (columns + BLOCK - 1) // BLOCK * BLOCK
+
+
+@inlined
 def add_combination(target: Packs, weights: Packs, rows: Packs, first: int, end: int, columns: int) -> None:
     """target[c] += Σ_i weights[i] · rows[i, c], for first ≤ i < end. Columns past `columns` may be spoilt."""
     for block in range((columns + BLOCK - 1) // BLOCK):

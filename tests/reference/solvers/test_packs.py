@@ -4,6 +4,7 @@ import numba
 import numpy as np
 import pytest
 
+from reference.solvers.dense import aligned_zeros
 from reference.solvers.pack_systems import BLOCK, solve_in_place
 from reference.solvers.packs import LANES, lanes_of, larger, largest, packed, smaller, total, where
 
@@ -27,6 +28,15 @@ def test_compiled_operations_mean_what_numpy_means():
     ours, numpys = np.zeros(4 * LANES), np.zeros(4 * LANES)
     assert numba.njit(every_operation)(inputs, ours) == every_operation(inputs, numpys)
     np.testing.assert_array_equal(ours, numpys)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_vectors_start_on_a_cache_line(compiled):
+    allocate = numba.njit(lambda count, size: aligned_zeros(count, size)) if compiled else aligned_zeros
+    arrays = [allocate(count, LANES + 1) for count in range(1, 20)]  # all alive at once, so at different addresses
+    for count, array in enumerate(arrays, start=1):
+        assert array.ctypes.data % 64 == 0
+        np.testing.assert_array_equal(array, np.zeros((count, 2 * LANES)))
 
 
 @numba.njit
