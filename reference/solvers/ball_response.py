@@ -10,7 +10,7 @@ from reference.solvers.bundles import new_matrices, new_packs
 from reference.solvers.compilation import inlined, inner
 from reference.solvers.flows import Flows
 from reference.solvers.iterate import Direction, Iterate, extent_of
-from reference.solvers.pack_systems import BLOCK, add_combination, solve_in_place, whole_blocks
+from reference.solvers.pack_systems import add_combination, solve_in_place, whole_blocks
 from reference.solvers.packs import Packs, where
 from reference.solvers.tableau import Tableaus, linked, rebase, relate
 
@@ -32,7 +32,7 @@ def new_balls(tableaus: Tableaus, iterate: Iterate) -> Balls:
     (count, most), faces = tableaus.coordinate.shape, iterate.fixed.shape[1]
     response = new_matrices(count, most + 1, whole_blocks(faces + 1))
     each = new_packs(3, faces + most + 1, 0.0)
-    matrix = new_packs(most + 1, most + BLOCK, 0.0)
+    matrix = new_packs(most + 1, whole_blocks(most + 1), 0.0)
     return Balls(tableaus, response, new_packs(count, most, 0.0), matrix, each[0], each[1], each[2])
 
 

@@ -14,7 +14,7 @@ from reference.solvers.bundles import most_of, new_matrices, new_packs
 from reference.solvers.compilation import in_place, inlined, inner
 from reference.solvers.dense import dot, norm
 from reference.solvers.iterate import FAINT, Iterate, extent_of, free_slack, log_slack
-from reference.solvers.pack_systems import BLOCK
+from reference.solvers.pack_systems import whole_blocks
 from reference.solvers.packs import LANES, Packs, lanes_of, packed, total
 from reference.solvers.row_sets import RowSets
 from reference.solvers.tolerances import DUST
@@ -52,7 +52,7 @@ def new_tableaus(sets: RowSets, iterate: Iterate) -> Tableaus:
         entry=new_matrices(count, faces + most, most + 1),
         coordinate=new_packs(count, most, 0.0),
         scale=np.zeros((count, faces, LANES)),
-        relative=new_packs(faces + most, most + BLOCK, 0.0),
+        relative=new_packs(faces + most, whole_blocks(most + 1), 0.0),
         error=each[0],
         measure=each[1],
         measured=each[2],
